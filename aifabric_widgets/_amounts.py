@@ -1,6 +1,6 @@
 """Money, power, long times and counts, as people read them."""
 
-from aifabric_widgets import units
+from aifabric_widgets import _digits, units
 
 DAY_S = 86_400
 _PLURALS = {"leaf": "leaves", "switch": "switches"}
@@ -12,7 +12,7 @@ def dollars(usd: float) -> str:
     ('$3', '$12.3k', '$8.6M', '$1.2B')
     """
     scales = [(1, "")] if usd < 1e4 else [(1e3, "k"), (1e6, "M"), (1e9, "B")]
-    return "$" + units._scaled(usd, scales).replace(" ", "")
+    return "$" + _digits.scaled(usd, scales).replace(" ", "")
 
 
 def watts(power_w: float) -> str:
@@ -20,7 +20,7 @@ def watts(power_w: float) -> str:
     >>> watts(22.4e6)
     '22.4 MW'
     """
-    return units._scaled(power_w, [(1, "W"), (1e3, "kW"), (1e6, "MW"), (1e9, "GW")])
+    return _digits.scaled(power_w, [(1, "W"), (1e3, "kW"), (1e6, "MW"), (1e9, "GW")])
 
 
 def days(time_s: float) -> str:
@@ -45,4 +45,12 @@ def tokens(count: float) -> str:
     >>> tokens(2e11), tokens(15.6e12)
     ('200 billion', '15.6 trillion')
     """
-    return units._scaled(count, [(1, ""), (1e6, "million"), (1e9, "billion"), (1e12, "trillion")]).rstrip()
+    return _digits.scaled(count, [(1, ""), (1e6, "million"), (1e9, "billion"), (1e12, "trillion")]).rstrip()
+
+
+def length(length_m: float) -> str:
+    """
+    >>> length(1.5), length(2000)
+    ('1.5 m', '2 km')
+    """
+    return f"{units.format_number(length_m / 1000)} km" if length_m >= 1000 else f"{units.format_number(length_m)} m"

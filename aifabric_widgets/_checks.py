@@ -2,13 +2,18 @@
 
 import difflib
 import reprlib
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Iterable, Sequence
 from numbers import Real
 from typing import Any, TypeVar
 
 import numpy as np
 
 _T = TypeVar("_T")
+
+LONGEST_TITLE = 100
+# Invisible, but a part of emoji and of several scripts.
+_JOINERS = dict.fromkeys((0x200C, 0x200D))
 
 
 class InputError(ValueError):
@@ -20,27 +25,49 @@ class InputError(ValueError):
 
 
 def number(name: str, value: Any, low: float, high: float) -> float:
-    if not _within(value, low, high):
-        raise _refusal(name, f"a number from {_plain(low)} to {_plain(high)}", value)
+    if not within(value, low, high):
+        raise refusal(name, f"a number from {_plain(low)} to {_plain(high)}", value)
     return float(value)
 
 
 def count(name: str, value: Any, low: int, high: int) -> int:
-    if not _within(value, low, high) or value != int(value):
-        raise _refusal(name, f"a whole number from {low:,} to {high:,}", value)
+    if not within(value, low, high) or value != int(value):
+        raise refusal(name, f"a whole number from {low:,} to {high:,}", value)
     return int(value)
 
 
 def flag(name: str, value: Any) -> bool:
     if not isinstance(value, bool | np.bool_):
-        raise _refusal(name, "True or False", value)
+        raise refusal(name, "True or False", value)
     return bool(value)
 
 
 def instance(name: str, value: Any, kind: type[_T]) -> _T:
     if not isinstance(value, kind):
-        raise _refusal(name, f"a {kind.__name__}", value)
+        raise refusal(name, f"a {kind.__name__}", value)
     return value
+
+
+def listed(name: str, value: Any, kind: type[_T]) -> tuple[_T, ...]:
+    """One of a kind, or a list of them."""
+    given = (value,) if isinstance(value, kind) else value
+    if not isinstance(given, list | tuple) or not all(isinstance(each, kind) for each in given):
+        raise refusal(name, f"a {kind.__name__} or a list of them", value)
+    return tuple(given)
+
+
+def one_of(name: str, value: Any, allowed: Sequence[int]) -> int:
+    if not within(value, min(allowed), max(allowed)) or value not in allowed:
+        raise refusal(name, f"{', '.join(map(str, allowed[:-1]))} or {allowed[-1]}", value)
+    return int(value)
+
+
+def title(name: str, value: Any) -> str:
+    """A user's name for something: on one line, and with nothing that a terminal would obey."""
+    plain = unicodedata.normalize("NFC", " ".join(value.split())) if isinstance(value, str) else ""
+    if not 0 < len(plain) <= LONGEST_TITLE or not plain.translate(_JOINERS).isprintable():
+        raise refusal(name, f"text of 1 to {LONGEST_TITLE} printable characters", value)
+    return plain
 
 
 def choice(name: str, value: Any, allowed: Iterable[str]) -> str:
@@ -53,7 +80,7 @@ def choice(name: str, value: Any, allowed: Iterable[str]) -> str:
     hint = f" Did you mean {names[nearest[0]]!r}?" if nearest else ""
     if not isinstance(value, str) and any(option.isdigit() for option in names):
         hint = " Give the name in quotes."
-    raise _refusal(name, f"one of {', '.join(names.values())}", value, hint)
+    raise refusal(name, f"one of {', '.join(names.values())}", value, hint)
 
 
 def settle(record: object, **values: object) -> None:
@@ -62,7 +89,7 @@ def settle(record: object, **values: object) -> None:
         object.__setattr__(record, name, value)
 
 
-def _within(value: Any, low: float, high: float) -> bool:
+def within(value: Any, low: float, high: float) -> bool:
     is_number = isinstance(value, Real) and not isinstance(value, bool)
     return is_number and bool(low <= value <= high)
 
@@ -71,7 +98,7 @@ def _plain(bound: float) -> str:
     return f"{bound:,.0f}" if 1 <= bound < 1e9 and bound == int(bound) else f"{bound:g}"
 
 
-def _refusal(name: str, allowed: str, value: Any, hint: str = "") -> InputError:
+def refusal(name: str, allowed: str, value: Any, hint: str = "") -> InputError:
     too_long_to_print = isinstance(value, int) and value.bit_length() > 256
     shown = "a number that large" if too_long_to_print else reprlib.repr(value)
     return InputError(f"{name} must be {allowed}, not {shown}.{hint}")

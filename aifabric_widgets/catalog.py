@@ -3,14 +3,12 @@
 Every record has a `source`, and a `basis`: "datasheet", "measured", "simulated" or "assumed".
 """
 
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from types import MappingProxyType
-from typing import Any
 
-from aifabric_widgets import _checks, _files
+from aifabric_widgets import _checks, _data
 
 __all__ = [
     "CongestionControl",
@@ -30,16 +28,7 @@ __all__ = [
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Record:
-    name: str
-    source: str
-    basis: str
-    assumed: tuple[str, ...] = ()
-    """The fields that `source` does not back."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Gpu(_Record):
+class Gpu(_data.Record):
     architecture: str
     flops_per_s: float
     """Dense, at 16 bits."""
@@ -57,7 +46,9 @@ class Gpu(_Record):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Link(_Record):
+class Link(_data.Record):
+    """A kind of link: its true rate one way, and the number that it is sold by."""
+
     gbps: float
     sold_as: str
     sold_number: float
@@ -73,7 +64,7 @@ class _LatentAttention:
 
 
 @dataclass(frozen=True, kw_only=True)
-class ModelShape(_Record):
+class ModelShape(_data.Record):
     family: str
     """ "gpt" has biases, learned positions and one embedding; "llama" has gated layers and two."""
     layers: int
@@ -92,7 +83,9 @@ class ModelShape(_Record):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Transport(_Record):
+class Transport(_data.Record):
+    """A way of delivering data, as the card describes it."""
+
     built_by: str
     congestion_control: str
     multipath: str
@@ -101,7 +94,9 @@ class Transport(_Record):
 
 
 @dataclass(frozen=True, kw_only=True)
-class CongestionControl(_Record):
+class CongestionControl(_data.Record):
+    """A way of deciding how fast to send, as the card describes it."""
+
     built_by: str
     signal: str
     controls: str
@@ -109,27 +104,9 @@ class CongestionControl(_Record):
     needs_pfc: str
 
 
-@dataclass(frozen=True, kw_only=True)
-class _MeasuredRun(_Record):
-    """A few rows of one published nccl-tests run. `name` is the cluster's, and is shared by its runs."""
-
-    collective: str
-    hardware: Mapping[str, Any]
-    """Arguments for `Cluster`."""
-    size_bytes: tuple[float, ...]
-    time_us: tuple[float, ...]
-    calibration: bool
-    """Whether the run helped to set the constants of the collective model."""
-    algorithm: str | None = None
-    """Set where the publisher forced one."""
-    known_miss: str = ""
-    missed_by: float = 0
-    """The error at the largest size when the miss was accepted. Validation fails if it grows."""
-
-
 @cache
 def gpus() -> Mapping[str, Gpu]:
-    return MappingProxyType({row["name"]: Gpu(**row) for row in _rows("gpus", "gpu")})
+    return MappingProxyType({row["name"]: Gpu(**row) for row in _data.rows("gpus", "gpu")})
 
 
 def gpu(name: str) -> Gpu:
@@ -142,56 +119,33 @@ def gpu(name: str) -> Gpu:
 
 @cache
 def links() -> Mapping[str, Link]:
-    return MappingProxyType({row["name"]: Link(**row) for row in _rows("links", "link")})
+    return MappingProxyType({row["name"]: Link(**row) for row in _data.rows("links", "link")})
 
 
 def link(name: str) -> Link:
+    """The link of that name."""
     return links()[_checks.choice("link", name, links())]
 
 
 @cache
 def models() -> Mapping[str, ModelShape]:
-    rows = _rows("models", "model")
+    rows = _data.rows("models", "model")
     for row in rows:
         if "latent" in row:
             row["latent"] = _LatentAttention(**row["latent"])
     return MappingProxyType({row["name"]: ModelShape(**row) for row in rows})
 
 
-def model(name: str) -> ModelShape:
-    return models()[_checks.choice("model", name, models())]
+def model(name: str | ModelShape) -> ModelShape:
+    return name if isinstance(name, ModelShape) else models()[_checks.choice("model", name, models())]
 
 
 @cache
 def transports() -> Mapping[str, Transport]:
-    return MappingProxyType({row["name"]: Transport(**row) for row in _rows("transports", "transport")})
+    return MappingProxyType({row["name"]: Transport(**row) for row in _data.rows("transports", "transport")})
 
 
 @cache
 def congestion_controls() -> Mapping[str, CongestionControl]:
-    rows = _rows("congestion_controls", "algorithm")
+    rows = _data.rows("congestion_controls", "algorithm")
     return MappingProxyType({row["name"]: CongestionControl(**row) for row in rows})
-
-
-@cache
-def _measured_runs() -> tuple[_MeasuredRun, ...]:
-    return tuple(_MeasuredRun(**row) for row in _rows("collective_runs", "run"))
-
-
-@cache
-def _published(name: str) -> dict[str, Any]:
-    return dict(_figure("published", name))
-
-
-@cache
-def _figure(file: str, name: str) -> Mapping[str, Any]:
-    """One `[[figure]]` of a file in `data/`."""
-    return MappingProxyType(next(row for row in _rows(file, "figure") if row["name"] == name))
-
-
-def _rows(file: str, table: str) -> list[dict[str, Any]]:
-    text = (_files.shipped("data") / f"{file}.toml").read_text(encoding="utf-8")
-    return [
-        {key: tuple(value) if isinstance(value, list) else value for key, value in row.items()}
-        for row in tomllib.loads(text)[table]
-    ]

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from aifabric_widgets import __version__, _checks
-from aifabric_widgets.course import _copying, _design, _diagnose, _lab, _slides, _validation
+from aifabric_widgets import __version__, _checks, _slides, _validation
+from aifabric_widgets._commands import design, diagnose
+from aifabric_widgets._folder import copying, lab
 
 __all__ = ["main"]
 
@@ -21,6 +22,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command with these arguments, or the process's own, and return its exit status."""
     try:
         status = _run(list(sys.argv[1:] if arguments is None else arguments))
         sys.stdout.flush()
@@ -52,14 +54,14 @@ def _run(arguments: list[str]) -> int:
     if parsed.command == "validate":
         return _validation.report()
     if parsed.command == "design":
-        return _design.run(parsed)
+        return design.run(parsed)
     if parsed.command == "diagnose":
-        return _diagnose.run(parsed)
+        return diagnose.run(parsed)
     folder = Path(os.path.expanduser(parsed.dir))  # noqa: PTH111 (pathlib's raises on an unknown user)
     if parsed.command == "export":
         return _export_pages(folder)
     _init(folder)
-    return _lab.open_lab(folder, jupyter_options) if parsed.command == "lab" else 0
+    return lab.open_lab(folder, jupyter_options) if parsed.command == "lab" else 0
 
 
 def _parser() -> _Parser:
@@ -89,21 +91,21 @@ def _parser() -> _Parser:
     export = commands.add_parser("export", help="write the course as web pages that open from disk")
     export.add_argument("dir", metavar="DIR", help="the folder for the pages; its other files are left alone")
     commands.add_parser("validate", help="print every model beside its published figures")
-    _design.add_arguments(commands.add_parser("design", help="evaluate a saved design"))
-    _diagnose.add_arguments(commands.add_parser("diagnose", help="judge nccl-tests logs, and rank the likely faults"))
+    design.add_arguments(commands.add_parser("design", help="evaluate a saved design"))
+    diagnose.add_arguments(commands.add_parser("diagnose", help="judge nccl-tests logs, and rank the likely faults"))
     return parser
 
 
 def _export_pages(folder: Path) -> int:
     # nbconvert takes a second to load, which the other commands need not pay.
-    from aifabric_widgets.course import _export
+    from aifabric_widgets import _pages
 
-    print(f"Wrote {len(_export.export(folder))} pages. Open {folder / 'index.html'}")
+    print(f"Wrote {len(_pages.export(folder))} pages. Open {folder / 'index.html'}")
     return 0
 
 
 def _init(folder: Path) -> None:
-    report = _copying.copy_lessons(folder)
+    report = copying.copy_lessons(folder)
     print(f"Lessons in {folder}: {len(report.copied)} files copied, {len(report.same)} already up to date.")
     for name, how in report.differing.items():
         print(f"Kept your {name}, which differs from the shipped one ({how}).")

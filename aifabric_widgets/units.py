@@ -4,8 +4,7 @@ Links are sold in bits a second (Gb/s), and messages are counted in bytes. KB, M
 1,000; KiB, MiB and GiB are powers of 1,024.
 """
 
-import math
-from collections.abc import Sequence
+from aifabric_widgets import _digits
 
 __all__ = [
     "GIB",
@@ -29,7 +28,8 @@ GIB = 2**30
 
 
 def bytes_per_s(gbps: float) -> float:
-    """
+    """Gigabits a second, as bytes a second.
+
     >>> bytes_per_s(400)
     50000000000.0
     """
@@ -37,7 +37,8 @@ def bytes_per_s(gbps: float) -> float:
 
 
 def gbps(bytes_per_s: float) -> float:
-    """
+    """Bytes a second, as gigabits a second.
+
     >>> gbps(450e9)
     3600.0
     """
@@ -50,48 +51,49 @@ def format_number(value: float) -> str:
     >>> format_number(0.012345), format_number(2.0), format_number(12345)
     ('0.0123', '2', '12,300')
     """
-    if value == 0 or not math.isfinite(value):
-        return f"{abs(value) if value == 0 else value:g}"
-    decimals = 2 - math.floor(math.log10(abs(value)))
-    text = f"{round(value, decimals):,.{max(decimals, 0)}f}"
-    return text.rstrip("0").rstrip(".") if "." in text else text
+    return _digits.significant(value)
 
 
 def format_time(time_s: float) -> str:
-    """
+    """A time in the unit that suits it, from nanoseconds to days.
+
     >>> format_time(33.6e-6), format_time(0.9999), format_time(5400)
     ('33.6 µs', '1 s', '1.5 h')
     """
     scales = [(1e-9, "ns"), (1e-6, "µs"), (1e-3, "ms"), (1, "s"), (60, "min"), (3600, "h"), (86400, "d")]
-    return _scaled(time_s, scales) if time_s else "0 s"
+    return _digits.scaled(time_s, scales) if time_s else "0 s"
 
 
 def format_bytes(size_bytes: float) -> str:
-    """
+    """A size in powers of 1,000.
+
     >>> format_bytes(141.1e9)
     '141 GB'
     """
-    return _scaled(size_bytes, [(1000**i, f"{p}B") for i, p in enumerate(["", "K", "M", "G", "T", "P"])])
+    return _digits.scaled(size_bytes, [(1000**i, f"{p}B") for i, p in enumerate(["", "K", "M", "G", "T", "P"])])
 
 
 def format_binary_bytes(size_bytes: float) -> str:
-    """
+    """A size in powers of 1,024, as nccl-tests counts them.
+
     >>> format_binary_bytes(2**28)
     '256 MiB'
     """
-    return _scaled(size_bytes, [(1024**i, f"{p}B") for i, p in enumerate(["", "Ki", "Mi", "Gi", "Ti"])])
+    return _digits.scaled(size_bytes, [(1024**i, f"{p}B") for i, p in enumerate(["", "Ki", "Mi", "Gi", "Ti"])])
 
 
 def format_gbps(gbps: float) -> str:
-    """
+    """A rate in bits a second.
+
     >>> format_gbps(400), format_gbps(3200)
     ('400 Gb/s', '3.2 Tb/s')
     """
-    return _scaled(gbps, [(1e-3, "Mb/s"), (1, "Gb/s"), (1e3, "Tb/s"), (1e6, "Pb/s")])
+    return _digits.scaled(gbps, [(1e-3, "Mb/s"), (1, "Gb/s"), (1e3, "Tb/s"), (1e6, "Pb/s")])
 
 
 def format_bytes_per_s(bytes_per_s: float) -> str:
-    """
+    """A rate in bytes a second.
+
     >>> format_bytes_per_s(50e9)
     '50 GB/s'
     """
@@ -113,15 +115,9 @@ def format_share(share: float) -> str:
 
 
 def format_ratio(ratio: float) -> str:
-    """
+    """How many times one thing is another.
+
     >>> format_ratio(1.754)
     '1.75×'
     """
     return f"{format_number(ratio)}×"
-
-
-def _scaled(value: float, scales: Sequence[tuple[float, str]]) -> str:
-    # 0.9995 of a unit rounds to 1 of it, which reads better than 1,000 of the unit below.
-    fitting = [(size, unit) for size, unit in scales if abs(value) >= 0.9995 * size]
-    size, unit = fitting[-1] if fitting else scales[0]
-    return f"{format_number(value / size)} {unit}"

@@ -9,7 +9,9 @@ from functools import partial
 from typing import Any
 
 from aifabric_widgets.formats import design_file
-from aifabric_widgets.models import _bill, _exchange_times, design, frontier
+from aifabric_widgets.models import design, frontier
+from aifabric_widgets.models.planning import _bill
+from aifabric_widgets.models.training import _exchange_times
 from aifabric_widgets.panels._design_a_cluster.shared import FIRST_DRAFT
 from benchmarks import update_cpu
 from benchmarks.result import Result
@@ -24,13 +26,9 @@ _FABRICS: dict[str, dict[str, Any]] = {
 
 
 def _forget() -> None:
-    for cached in (
-        _bill._plan,
-        _exchange_times._fabric_share,
-        _exchange_times._fewest_together,
-        _exchange_times._network,
-    ):
-        cached.cache_clear()
+    for module in (_bill, _exchange_times):
+        for cached in (each for each in vars(module).values() if hasattr(each, "cache_clear")):
+            cached.cache_clear()
 
 
 def _cpu_s(action: Callable[[], object], runs: int) -> float:

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from aifabric_widgets import panels
-from aifabric_widgets.models import floor
-from aifabric_widgets.models.cluster import Cluster
-from aifabric_widgets.models.fabric import WIRINGS, Fabric
+from aifabric_widgets.models import Cluster, Fabric, floor
+from aifabric_widgets.models.fabric import WIRINGS
 from benchmarks.result import Result
 from benchmarks.update_cpu import _cpu_ms, _two_bare_figures
 from tools.controls import settings

@@ -8,15 +8,15 @@ from bokeh.layouts import row
 from bokeh.plotting import figure
 from bokeh.resources import Resources
 
-from aifabric_widgets.models import _measured, collectives
-from aifabric_widgets.models.cluster import Cluster
+from aifabric_widgets.models import Cluster, collectives
+from aifabric_widgets.models.evidence import _collective_runs
 from aifabric_widgets.panels._traffic_patterns.curves import SIZES
 
 
 def _draw(nic_gbps: float) -> None:
     cluster = Cluster("A100", nodes=4, nic_gbps=nic_gbps)
     chosen = collectives.predict("all_reduce", 2**28, cluster)
-    run = _measured.nearest("all_reduce", cluster)
+    run = _collective_runs.nearest("all_reduce", cluster)
     factor = collectives.bus_factor("all_reduce", cluster.gpus) / 1e9
     look: dict[str, Any] = {"width": 410, "height": 300, "x_axis_type": "log", "toolbar_location": None}
     look |= {"tools": "hover", "x_axis_label": "Message size"}

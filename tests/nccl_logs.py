@@ -6,8 +6,7 @@ import re
 
 import pytest
 
-from aifabric_widgets.models import collectives
-from aifabric_widgets.models.cluster import Cluster
+from aifabric_widgets.models import Cluster, collectives
 from tools.lessons import ROOT
 
 PUBLIC = ROOT.parent / "shared" / "reference" / "logs"

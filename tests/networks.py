@@ -4,9 +4,8 @@ from hypothesis import assume
 from hypothesis import strategies as st
 
 from aifabric_widgets._checks import InputError
-from aifabric_widgets.models import wiring
-from aifabric_widgets.models.cluster import Cluster
-from aifabric_widgets.models.fabric import ROUTINGS, WIRINGS, Fabric
+from aifabric_widgets.models import Cluster, Fabric, wiring
+from aifabric_widgets.models.fabric import ROUTINGS, WIRINGS
 
 
 @st.composite

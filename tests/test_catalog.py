@@ -3,6 +3,7 @@ import tomllib
 import pytest
 
 from aifabric_widgets import _files, catalog
+from aifabric_widgets.models.evidence import _collective_runs
 
 
 @pytest.mark.parametrize("path", sorted(_files.shipped("data").glob("*.toml")), ids=lambda path: path.name)
@@ -27,14 +28,14 @@ def test_the_two_tables_agree_on_nvlink():
 
 
 def test_a_cluster_has_one_run_of_each_collective_and_one_kind_of_hardware():
-    runs = catalog._measured_runs()
+    runs = _collective_runs.runs()
     assert len({(run.name, run.collective) for run in runs}) == len(runs)
     assert len({(run.name, str(run.hardware)) for run in runs}) == len({run.name for run in runs})
 
 
 def test_no_validation_run_shares_a_repository_with_a_calibration_run():
     def origins(calibration):
-        return {tuple(r.source.split("/")[2:5]) for r in catalog._measured_runs() if r.calibration == calibration}
+        return {tuple(r.source.split("/")[2:5]) for r in _collective_runs.runs() if r.calibration == calibration}
 
     assert origins(True) and origins(False)
     assert not origins(True) & origins(False)

@@ -17,8 +17,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import nbformat
-
 from aifabric_widgets import cli, exercises, panels
 from aifabric_widgets.formats import design_file
 from tools import controls, lessons
@@ -119,12 +117,9 @@ def _write_programs(folder: Path) -> None:
     pages = [lessons.ROOT / "README.md", *sorted(lessons.ROOT.glob("docs/*.md"))]
     blocks = {page.name: re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.S) for page in pages}
     _write_json(folder / "programs.json", {name: code for name, code in blocks.items() if code})
-    (folder / "notebooks").mkdir()
-    for path in lessons.notebooks():
-        notebook = lessons.read(path)
-        code = [cell for cell in notebook.cells if cell.cell_type == "code"]
-        notebook.cells = [nbformat.v4.new_code_cell(cell.source, id=cell.id) for cell in code]
-        nbformat.write(notebook, folder / "notebooks" / path.name)
+    cells = {path.name: lessons.read(path).cells for path in lessons.notebooks()}
+    code = {name: [cell.source for cell in each if cell.cell_type == "code"] for name, each in cells.items()}
+    _write_json(folder / "lessons.json", code)
 
 
 def _write_designs(folder: Path) -> None:

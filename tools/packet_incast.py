@@ -1,4 +1,4 @@
-"""An incast simulated packet by packet, as a second opinion on the fluid model in `models/lossless.py`.
+"""An incast simulated packet by packet, as a second opinion on the fluid model in `models/transport/lossless.py`.
 
 It shares no code with that model. It follows the rules of the ns-3 runs in `data/incast_runs.toml`, and is tested
 against them, so it can stand in for ns-3 at other settings. Times are in nanoseconds, and rates in Gb/s.

@@ -1,4 +1,4 @@
-"""Copying, opening and validating the course. Use the `aifabric` command; only the names here are for programs."""
+"""What a lesson calls that is neither a panel nor a question."""
 
 from aifabric_widgets.course._card import card
 from aifabric_widgets.course._setup import check_setup

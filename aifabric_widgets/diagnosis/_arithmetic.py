@@ -7,9 +7,9 @@ busbw over algbw is 2(n - 1)/n for an all-reduce on n GPUs, and 1 for a broadcas
 import math
 
 from aifabric_widgets.formats._nccl.records import RATE_STEP_BYTES_PER_S, TYPE_BYTES, Run
-from aifabric_widgets.models.cluster import _MAX_GPUS
+from aifabric_widgets.models import _limits
 
-_ANY = range(1, _MAX_GPUS + 1)
+_ANY = range(1, _limits.GPUS + 1)
 
 
 def collectives(run: Run, listed_gpus: int) -> tuple[str, ...]:
@@ -45,7 +45,7 @@ def gpu_counts(run: Run, collectives: tuple[str, ...]) -> range:
     if collectives != ("all_reduce",):
         return _ANY
     low, high = _factor(run)
-    fewest, most = (2 / (2 - factor) if factor < 2 - 2 / _MAX_GPUS else _MAX_GPUS for factor in (low, high))
+    fewest, most = (2 / (2 - factor) if factor < 2 - 2 / _limits.GPUS else _limits.GPUS for factor in (low, high))
     return range(max(1, math.ceil(fewest)), math.floor(most) + 1) or _ANY
 
 

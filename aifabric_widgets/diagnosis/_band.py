@@ -10,9 +10,7 @@ from functools import lru_cache
 
 from aifabric_widgets import catalog, units
 from aifabric_widgets.formats.nccl_tests import Row, Run
-from aifabric_widgets.models import collectives
-from aifabric_widgets.models.cluster import Cluster
-from aifabric_widgets.models.penalty import Penalty
+from aifabric_widgets.models import Cluster, Penalty, collectives
 
 # Set with the public runs in view (docs/accuracy.md). From each size up, a run is slow below this share of the band.
 SLOW_BELOW = {units.GIB: 0.65, 256 * units.MIB: 0.45, 16 * units.MIB: 0.2}

@@ -10,9 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from aifabric_widgets.diagnosis import _causes
-from aifabric_widgets.models.cluster import Cluster
-from aifabric_widgets.models.fault import Fault
-from aifabric_widgets.models.penalty import Penalty
+from aifabric_widgets.models import Cluster, Fault, Penalty
 
 NODES = RAILS = UPLINKS = 8
 NODES_IN_A_RACK = 4

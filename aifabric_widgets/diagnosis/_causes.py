@@ -21,11 +21,10 @@ from aifabric_widgets.diagnosis import _band
 from aifabric_widgets.diagnosis._advice import ADVICE
 from aifabric_widgets.diagnosis._info import Info
 from aifabric_widgets.formats.nccl_tests import Run
-from aifabric_widgets.models.cluster import Cluster
-from aifabric_widgets.models.collectives import bus_factor
-from aifabric_widgets.models.fault import Fault
-from aifabric_widgets.models.penalty import Penalty
-from aifabric_widgets.models.server import _GPUS, SLOTS
+from aifabric_widgets.models import Cluster, Fault, Penalty
+from aifabric_widgets.models.communication.collectives import bus_factor
+from aifabric_widgets.models.host import _server_data
+from aifabric_widgets.models.host.server import SLOTS
 
 # Assumed: the settings and PCIe of a server go wrong more often than links do.
 _HOW_COMMON = {"slow_pcie": 3, "tcp_fallback": 2, "slow_port": 0.5, "packet_loss": 0.3, "slow_nvlink": 0.5}
@@ -160,7 +159,7 @@ def _candidates(collective: str, cluster: Cluster) -> list[Fault]:
         faults += [Fault("packet_loss", loss=loss) for loss in _ladder(0.05, 0.003)]
         faults += [Fault("hash_collisions", count=count) for count in (4, 8, 32)]
     pairs = min(cluster.gpus_per_node, cluster.nics_per_node)
-    if cluster.domains > 1 and pairs <= _GPUS:
+    if cluster.domains > 1 and pairs <= _server_data.GPUS:
         faults.append(Fault("no_gpudirect"))
         faults += [Fault("mispaired_nic", slot=slot, count=count) for slot in SLOTS[1:] for count in {1, pairs}]
         # In sendrecv only one GPU of a node uses the network, so it has a NIC to itself.

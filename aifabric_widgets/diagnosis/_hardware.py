@@ -10,8 +10,8 @@ from aifabric_widgets._amounts import counted
 from aifabric_widgets.diagnosis import _arithmetic
 from aifabric_widgets.diagnosis._info import Info
 from aifabric_widgets.formats.nccl_tests import Run
-from aifabric_widgets.models.cluster import _MAX_DOMAIN, _MAX_GPUS, Cluster
-from aifabric_widgets.models.collectives import COLLECTIVES
+from aifabric_widgets.models import Cluster, _limits
+from aifabric_widgets.models.communication.collectives import COLLECTIVES
 
 _CARD = re.compile(r"PCIE|\bNVL\b")
 
@@ -29,11 +29,11 @@ class Stated:
     def __post_init__(self) -> None:
         checks: dict[str, Any] = {
             "gpu": lambda name, value: catalog.gpu(_as_listed(value)).name,
-            "nodes": lambda name, value: _checks.count(name, value, 1, _MAX_GPUS),
-            "gpus_per_node": lambda name, value: _checks.count(name, value, 1, _MAX_DOMAIN),
+            "nodes": lambda name, value: _checks.count(name, value, 1, _limits.GPUS),
+            "gpus_per_node": lambda name, value: _checks.count(name, value, 1, _limits.DOMAIN_GPUS),
             "nics_per_node": lambda name, value: _checks.count(name, value, 1, 1024),
             "nic_gbps": lambda name, value: _checks.number(name, value, 1, 3200),
-            "nvlink_domain": lambda name, value: _checks.count(name, value, 1, _MAX_DOMAIN),
+            "nvlink_domain": lambda name, value: _checks.count(name, value, 1, _limits.DOMAIN_GPUS),
             "collective": lambda name, value: _checks.choice(name, _as_modelled(value), COLLECTIVES),
         }
         given = {each.name: getattr(self, each.name) for each in fields(self)}
@@ -112,7 +112,7 @@ class Hardware:
                 self._settle("gpus_per_node", max(by_host.values()), "inferred", "the device list")
         elif (last := max((device.rank for device in self._run._devices), default=-1) + 1) in counts[:-1]:
             # Of a list that was cut short, people keep the last line. Where the rates bound the count, it settles it.
-            counts = range(last, last + 1) if not by_host and counts[-1] < _MAX_GPUS else counts
+            counts = range(last, last + 1) if not by_host and counts[-1] < _limits.GPUS else counts
 
         if "nodes" in self.facts and len(counts) == 1:
             self._settle("gpus_per_node", -(-counts[0] // self._value("nodes")), "inferred", "the count of GPUs")

@@ -7,12 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from aifabric_widgets import catalog
+from aifabric_widgets import _data
 from aifabric_widgets.diagnosis import _band
 from aifabric_widgets.formats._nccl.records import Device, Row, Run, Timing
-from aifabric_widgets.models import collectives
-from aifabric_widgets.models.cluster import Cluster
-from aifabric_widgets.models.penalty import Penalty
+from aifabric_widgets.models import Cluster, Penalty, collectives
+from aifabric_widgets.models.evidence import _collective_runs
 
 SIZES_BYTES = tuple(4**power for power in range(6, 18))
 # Assumed: how much one run differs from the next.
@@ -21,7 +20,7 @@ _FLOAT_BYTES = 4
 
 
 @dataclass(frozen=True, kw_only=True)
-class SickRun(catalog._Record):
+class SickRun(_data.Record):
     collective: str
     hardware: Mapping[str, Any]
     size_bytes: tuple[float, ...]
@@ -34,10 +33,10 @@ class SickRun(catalog._Record):
 
 @cache
 def sick_runs() -> tuple[SickRun, ...]:
-    return tuple(SickRun(**row) for row in catalog._rows("sick_runs", "run"))
+    return tuple(SickRun(**row) for row in _data.rows("sick_runs", "run"))
 
 
-def published(record: SickRun | catalog._MeasuredRun) -> Run:
+def published(record: SickRun | _collective_runs.Run) -> Run:
     times_s = {int(size): time_us / 1e6 for size, time_us in zip(record.size_bytes, record.time_us, strict=True)}
     return run(record.collective, Cluster(**record.hardware), times_s, wrong=None)
 

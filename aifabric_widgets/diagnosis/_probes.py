@@ -6,8 +6,9 @@ from aifabric_widgets import units
 from aifabric_widgets.diagnosis import _case, _made
 from aifabric_widgets.diagnosis._case import NODES, RAILS, Case
 from aifabric_widgets.formats.nccl_tests import Run
-from aifabric_widgets.models import _group, recovery, server_paths
-from aifabric_widgets.models.server import Server
+from aifabric_widgets.models import Server, server_paths
+from aifabric_widgets.models.communication import _group
+from aifabric_widgets.models.transport import _timers
 
 Table = tuple[tuple[str, ...], ...]
 
@@ -24,7 +25,7 @@ def benchmark(case: Case, nodes: Sequence[int]) -> Run:
         # Each iteration ends with one last packet over the bad link, and a row is their mean.
         timeouts = rng.binomial(_ITERATIONS, _case.LOSS, size=len(times_s)).tolist()
         for size, count in zip(times_s, timeouts, strict=True):
-            times_s[size] += count * recovery._RDMA_TIMEOUT_S / _ITERATIONS
+            times_s[size] += count * _timers.RDMA_S / _ITERATIONS
     return _made.run(COLLECTIVE, cluster, times_s, [f"node{node}" for node in nodes])
 
 
@@ -49,7 +50,7 @@ def topology(case: Case, node: int) -> Table:
     slots = ["other_socket" if misplaced and rail == case.rail else "own_switch" for rail in range(RAILS)]
     server = Server("B200", nic_slots=slots, nvlink=not case.has("no_nvlink", node))
     header, *rows = (line.split() for line in server_paths.topo_matrix(server).splitlines())
-    to_next = [server_paths._label(server, f"GPU {gpu}", f"GPU {(gpu + 1) % RAILS}") for gpu in range(RAILS)]
+    to_next = [server_paths.trace(server, f"GPU {gpu}", f"GPU {(gpu + 1) % RAILS}").label for gpu in range(RAILS)]
     lines = [(row[0], label.replace("#", "18"), *row[1:]) for row, label in zip(rows, to_next, strict=True)]
     return (("", "next GPU", *header), *lines)
 

@@ -10,7 +10,7 @@ from aifabric_widgets.diagnosis._causes import Cause
 from aifabric_widgets.diagnosis._hardware import Fact, Hardware, Stated
 from aifabric_widgets.diagnosis._info import Info
 from aifabric_widgets.formats.nccl_tests import Run
-from aifabric_widgets.models.cluster import Cluster
+from aifabric_widgets.models import Cluster
 
 _FACTS = ("collective", "gpu", "nodes", "gpus_per_node", "nics_per_node", "nic_gbps", "nvlink_domain")
 _NO_ROWS = "The run has no whole row with any bytes in it. Did it hang or crash?"

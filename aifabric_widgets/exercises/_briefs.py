@@ -7,10 +7,8 @@ from typing import Any
 
 from aifabric_widgets import _amounts, _checks, catalog, units
 from aifabric_widgets.formats import design_file
-from aifabric_widgets.models import tenants, wiring
-from aifabric_widgets.models.cluster import Cluster
-from aifabric_widgets.models.design import Design, Evaluation, Prices, Running, evaluate
-from aifabric_widgets.models.fault import Fault
+from aifabric_widgets.models import Cluster, Design, Fault, tenants, wiring
+from aifabric_widgets.models.planning.design import Evaluation, Prices, Running, evaluate
 
 _Missed = Iterator[str]
 _SEQUENCE_TOKENS = 8192

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from aifabric_widgets.models import pcie, server_paths
-from aifabric_widgets.models.server import Server
+from aifabric_widgets.models import Server, pcie, server_paths
 from aifabric_widgets.ui import Exercise, Option, Prediction, Question, Quiz, matches, near
 
 __all__ = [

@@ -4,9 +4,7 @@ import math
 from typing import Any
 
 from aifabric_widgets import _checks
-from aifabric_widgets.models import floor, topology
-from aifabric_widgets.models.cluster import Cluster
-from aifabric_widgets.models.fabric import Fabric
+from aifabric_widgets.models import Cluster, Fabric, floor, topology
 from aifabric_widgets.ui import Exercise, Option, Prediction, Question, Quiz, matches, near
 
 __all__ = [
@@ -95,7 +93,7 @@ def _cable_cost_usd(racks_per_row: Any) -> float:
 
 
 def _judge_row(racks_per_row: Any) -> str | None:
-    if not _checks._within(racks_per_row, 4, 1024) or racks_per_row != int(racks_per_row):
+    if not _checks.within(racks_per_row, 4, 1024) or racks_per_row != int(racks_per_row):
         return "The answer is a whole number of racks, from 4 to 1,024."
     cost_usd, best_usd = _cable_cost_usd(racks_per_row), _cable_cost_usd(16)
     if cost_usd <= 1.01 * best_usd:

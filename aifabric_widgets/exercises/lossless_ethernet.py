@@ -4,7 +4,8 @@ from numbers import Real
 from typing import Any
 
 from aifabric_widgets import units
-from aifabric_widgets.models import _switch, headroom, lossless
+from aifabric_widgets.models import headroom, lossless
+from aifabric_widgets.models.transport import _switch
 from aifabric_widgets.ui import Exercise, Option, Prediction, Question, Quiz, matches, near
 
 __all__ = [

@@ -4,8 +4,7 @@ from numbers import Real
 from typing import Any
 
 from aifabric_widgets import units
-from aifabric_widgets.models import checkpoints, inference, tenants
-from aifabric_widgets.models.cluster import Cluster
+from aifabric_widgets.models import Cluster, checkpoints, inference, tenants
 from aifabric_widgets.ui import Exercise, Option, Prediction, Question, Quiz, matches, near
 
 __all__ = [

@@ -3,9 +3,7 @@
 from typing import Any
 
 from aifabric_widgets import units
-from aifabric_widgets.models import collectives, traffic
-from aifabric_widgets.models.cluster import Cluster
-from aifabric_widgets.models.job import Job
+from aifabric_widgets.models import Cluster, Job, collectives, traffic
 from aifabric_widgets.ui import Exercise, Option, Prediction, Question, Quiz, matches, near
 
 __all__ = [

@@ -12,7 +12,7 @@ FilePath = str | os.PathLike[str]
 
 def as_path(path: object) -> Path:
     if not isinstance(path, str | os.PathLike) or not os.fspath(path) or "\0" in str(path):
-        raise _checks._refusal("path", "the name of a file", path)
+        raise _checks.refusal("path", "the name of a file", path)
     return Path(os.path.expanduser(path))  # noqa: PTH111 (pathlib's raises on an unknown user)
 
 

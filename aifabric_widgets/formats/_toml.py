@@ -1,6 +1,7 @@
 """TOML as people and their editors write it, with each mistake put in one line."""
 
 import difflib
+import json
 import re
 import reprlib
 import tomllib
@@ -8,7 +9,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from aifabric_widgets import _checks
-from aifabric_widgets.formats._nccl.cleaning import _encoding
 
 MAX_BYTES = 2**20
 # tomllib takes time and memory in the square of a dotted key's length, so these bound its work.
@@ -37,7 +37,7 @@ def decoded(content: bytes) -> str:
     if len(content) > MAX_BYTES:
         raise _checks.InputError(_TOO_LARGE)
     try:
-        return content.decode(_encoding(content))
+        return content.decode(json.detect_encoding(content))
     except UnicodeDecodeError as failure:
         line = content.count(b"\n", 0, failure.start) + 1
         raise _checks.InputError(f"Line {line:,} is not text in UTF-8 or UTF-16. Save the file as UTF-8.") from None

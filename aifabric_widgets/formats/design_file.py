@@ -12,12 +12,9 @@ from typing import Any
 from aifabric_widgets import _checks, _files, catalog
 from aifabric_widgets.formats import _saving, _toml
 from aifabric_widgets.formats._saving import FilePath
-from aifabric_widgets.models import fault
-from aifabric_widgets.models.cluster import Cluster
-from aifabric_widgets.models.design import Design, Floor, Prices, Running
-from aifabric_widgets.models.fabric import Fabric
-from aifabric_widgets.models.fault import Fault
-from aifabric_widgets.models.job import Job
+from aifabric_widgets.models import Cluster, Design, Fabric, Fault, Job
+from aifabric_widgets.models.communication import _fault_costs
+from aifabric_widgets.models.planning.design import Floor, Prices, Running
 
 __all__ = ["dumps", "examples", "load", "loads", "save"]
 
@@ -174,7 +171,7 @@ def _faults(listed: object) -> tuple[Fault, ...]:
     for each in listed if isinstance(listed, list) else [listed]:
         values = _known(each, "fault")
         with _within("In [[fault]],"):
-            found.append(Fault(_checks.choice("kind", values.pop("kind", ""), fault._KINDS), **values))
+            found.append(Fault(_checks.choice("kind", values.pop("kind", ""), _fault_costs.KINDS), **values))
     return tuple(found)
 
 

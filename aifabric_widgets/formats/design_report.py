@@ -4,18 +4,18 @@ import csv
 import io
 import re
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any
 
 from aifabric_widgets import _amounts, _checks, units
 from aifabric_widgets.formats import _saving
 from aifabric_widgets.formats._saving import FilePath
 from aifabric_widgets.models import blame
-from aifabric_widgets.models.design import Evaluation
+from aifabric_widgets.models.planning.design import Evaluation
 
 __all__ = ["as_dict", "as_text", "save_bill"]
 
 _VERSION = 1
+_BILL_KEYS = ("group", "item", "count", "cost_usd", "power_w")
 # A spreadsheet may split a cell at a comma or a semicolon, whichever its country uses.
 _FORMULA_START = re.compile(r"(^|[,;])([\s\"']*)(?=[-=+@\uff1d\uff0b\uff0d\uff20])")
 
@@ -34,6 +34,7 @@ _CAUSES = {
 
 
 def as_text(result: Evaluation) -> str:
+    """The report that `aifabric design` prints."""
     name = _checks.instance("result", result, Evaluation).design.name
     sections = [name, _summary(result), _causes(result), _faults(result), _bill(result)]
     return "\n\n".join([*filter(None, sections), "Prices are assumptions unless the design gives its own."])
@@ -63,7 +64,7 @@ def as_dict(result: Evaluation) -> dict[str, Any]:
             {"kind": each.fault.kind, "share_s": each.share_s, "alone_s": each.alone_s, "repair_s": each.repair_s}
             for each in _shares(result)
         ],
-        "bill": [asdict(item) for item in result.bill],
+        "bill": [{key: getattr(line, key) for key in _BILL_KEYS} for line in result.bill],
     }
 
 

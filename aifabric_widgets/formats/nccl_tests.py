@@ -31,7 +31,7 @@ def read(log: str | bytes, source: str = "the log") -> tuple[Run, ...]:
     (1048576, 0.0001)
     """
     if not isinstance(log, str | bytes):
-        raise _checks._refusal("log", "text or bytes", log)
+        raise _checks.refusal("log", "text or bytes", log)
     source = _shown(_checks.instance("source", source, str))
     try:
         return tuple(replace(run, source=source) for run in _runs(log))
@@ -60,7 +60,7 @@ def _runs(log: str | bytes) -> list[Run]:
 
 def _matches(path: object) -> list[str]:
     if not isinstance(path, str | os.PathLike) or "\0" in (name := os.fsdecode(path)):
-        raise _checks._refusal("path", "the name of a file", path)
+        raise _checks.refusal("path", "the name of a file", path)
     name = os.path.expanduser(name)  # noqa: PTH111 (pathlib's raises on an unknown user)
     return [name] if os.path.lexists(name) else sorted(glob.glob(name)) or [name]  # noqa: PTH207
 

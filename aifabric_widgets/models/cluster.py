@@ -11,11 +11,9 @@ import math
 from dataclasses import dataclass
 
 from aifabric_widgets import _checks, catalog
+from aifabric_widgets.models import _limits
 
 __all__ = ["Cluster"]
-
-_MAX_GPUS = 2**20
-_MAX_DOMAIN = 1024
 
 
 @dataclass(frozen=True, init=False)
@@ -55,10 +53,10 @@ class Cluster:
         usual = catalog.gpu(gpu)
         if gpus_per_node is None:
             gpus_per_node = usual.gpus_per_node
-        most_per_node = usual.nvlink_domain if nvlink_domain is None else _MAX_DOMAIN
+        most_per_node = usual.nvlink_domain if nvlink_domain is None else _limits.DOMAIN_GPUS
         gpus_per_node = _checks.count("gpus_per_node", gpus_per_node, 1, most_per_node)
         if nvlink_domain is not None:
-            nvlink_domain = _checks.count("nvlink_domain", nvlink_domain, gpus_per_node, _MAX_DOMAIN)
+            nvlink_domain = _checks.count("nvlink_domain", nvlink_domain, gpus_per_node, _limits.DOMAIN_GPUS)
         if nics_per_node is None:
             nics_per_node = gpus_per_node
         if nic_gbps is None:
@@ -68,7 +66,7 @@ class Cluster:
         _checks.settle(
             self,
             gpu=usual.name,
-            nodes=_checks.count("nodes", nodes, 1, _MAX_GPUS // gpus_per_node),
+            nodes=_checks.count("nodes", nodes, 1, _limits.GPUS // gpus_per_node),
             gpus_per_node=gpus_per_node,
             nic_gbps=_checks.number("nic_gbps", nic_gbps, 0.001, 100_000),
             nvlink_domain=nvlink_domain,

@@ -18,7 +18,7 @@ Assumed: switch ports run at the NICs' speed. `wiring.build` lays a fabric over 
 from dataclasses import KW_ONLY, dataclass
 
 from aifabric_widgets import _checks
-from aifabric_widgets.models.topology import _RADIX, _RATIO
+from aifabric_widgets.models import _limits
 
 __all__ = ["ROUTINGS", "TRANSPORTS", "WIRINGS", "Fabric"]
 
@@ -31,7 +31,8 @@ _MAX_PLANES = 8
 
 @dataclass(frozen=True)
 class Fabric:
-    """
+    """The choices that make a back-end network: its wiring, its switches, its routing and its transport.
+
     >>> Fabric("Rail_Only", radix=128).wiring
     'rail_only'
 
@@ -61,10 +62,12 @@ class Fabric:
         _checks.settle(
             self,
             wiring=_checks.choice("wiring", self.wiring, WIRINGS),
-            radix=_checks.count("radix", self.radix, _RADIX[0], _RADIX[1] // _MAX_PLANES),
-            oversubscription=_checks.number("oversubscription", self.oversubscription, *_RATIO),
-            core_oversubscription=_checks.number("core_oversubscription", self.core_oversubscription, *_RATIO),
-            spines=None if self.spines is None else _checks.count("spines", self.spines, 1, _RADIX[1]),
+            radix=_checks.count("radix", self.radix, _limits.RADIX[0], _limits.RADIX[1] // _MAX_PLANES),
+            oversubscription=_checks.number("oversubscription", self.oversubscription, *_limits.OVERSUBSCRIPTION),
+            core_oversubscription=_checks.number(
+                "core_oversubscription", self.core_oversubscription, *_limits.OVERSUBSCRIPTION
+            ),
+            spines=None if self.spines is None else _checks.count("spines", self.spines, 1, _limits.RADIX[1]),
             planes=_checks.count("planes", self.planes, 1, _MAX_PLANES),
             routing=_checks.choice("routing", self.routing, ROUTINGS),
             queue_pairs=_checks.count("queue_pairs", self.queue_pairs, 1, 1024),

@@ -14,6 +14,8 @@ __all__ = ["Totals", "totals"]
 
 @dataclass(frozen=True, kw_only=True)
 class Totals:
+    """A cluster's bandwidth, added up from one GPU to all of them."""
+
     cluster: Cluster
     traditional_gbps: float
 
@@ -50,7 +52,9 @@ class Totals:
 
 
 def totals(cluster: Cluster, traditional_gbps: float = 25) -> Totals:
-    """`traditional_gbps` is the link of an ordinary server, to compare with. It is an assumption.
+    """Add up a cluster's bandwidth.
+
+    `traditional_gbps` is the link of an ordinary server, to compare with. It is an assumption.
 
     >>> totals(Cluster("H100", nic_gbps=400)).node_gbps
     3200.0

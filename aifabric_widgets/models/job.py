@@ -14,14 +14,15 @@ talkative groups are closest together. Without experts this is the order in "The
 from dataclasses import KW_ONLY, dataclass
 
 from aifabric_widgets import _checks, catalog
-from aifabric_widgets.models.cluster import _MAX_GPUS
+from aifabric_widgets.models import _limits
 
 __all__ = ["Job"]
 
 
 @dataclass(frozen=True)
 class Job:
-    """
+    """A model, its batch, and how the two are cut up over GPUs.
+
     >>> job = Job("Llama 3 405B", tensor=8, pipeline=16, data=128, batch_sequences=2048)
     >>> job.gpus, job.microbatches
     (16384, 16)
@@ -55,10 +56,10 @@ class Job:
         shape = _checked(self.shape) if own_shape else self.shape
         most = {
             "tensor": shape.heads,
-            "context": _MAX_GPUS,
+            "context": _limits.GPUS,
             "pipeline": shape.layers,
-            "data": _MAX_GPUS,
-            "expert": _MAX_GPUS,
+            "data": _limits.GPUS,
+            "expert": _limits.GPUS,
             "batch_sequences": 2**30,
             "sequence_tokens": 2**30,
             "microbatch_sequences": 2**30,
@@ -73,7 +74,7 @@ class Job:
         _checks.settle(self, model=shape if own_shape else shape.name, interleave=interleave, **counts)
         for name in ("sharded", "recompute", "sequence_parallel", "fused_attention"):
             _checks.flag(name, getattr(self, name))
-        _checks.count("tensor × context × pipeline × data", self.gpus, 1, _MAX_GPUS)
+        _checks.count("tensor × context × pipeline × data", self.gpus, 1, _limits.GPUS)
 
         if self.expert > 1 and not shape.experts:
             others = " and ".join(name for name, other in catalog.models().items() if other.experts)
@@ -112,7 +113,7 @@ class Job:
 
 def _checked(shape: catalog.ModelShape) -> catalog.ModelShape:
     if shape.family not in ("gpt", "llama"):
-        raise _checks._refusal("model.family", "'gpt' or 'llama'", shape.family)
+        raise _checks.refusal("model.family", "'gpt' or 'llama'", shape.family)
     for name in ("layers", "hidden", "feed_forward", "heads", "vocabulary"):
         _checks.count(f"model.{name}", getattr(shape, name), 1, 2**20)
     for name in ("positions", "experts", "shared_experts", "expert_feed_forward"):

@@ -18,7 +18,8 @@ _LEAST_SHARE = 1e-9
 
 @dataclass(frozen=True, kw_only=True)
 class Penalty:
-    """
+    """What a fault or a busy network takes away from every collective that crosses it.
+
     >>> both = Penalty(bandwidth_share=0.5) + Penalty(bandwidth_share=0.8, latency_s=1e-5)
     >>> both.bandwidth_share, both.latency_s
     (0.4, 1e-05)

@@ -14,16 +14,15 @@ import math
 from dataclasses import dataclass
 
 from aifabric_widgets import _checks
+from aifabric_widgets.models import _limits, _ports
 
 __all__ = ["ClosSize", "clos_size"]
-
-_MAX_ENDPOINTS = 2**24
-_RADIX = (4, 4096)
-_RATIO = (1, 64)
 
 
 @dataclass(frozen=True, kw_only=True)
 class ClosSize:
+    """How many switches and links each tier of a Clos network has."""
+
     endpoints: int
     radix: int
     leaves: int
@@ -77,6 +76,7 @@ def clos_size(
     *,
     core_oversubscription: float = 1,
     spines: int | None = None,
+    leaves: int | None = None,
 ) -> ClosSize:
     """The Clos with the fewest tiers, up to three.
 
@@ -89,23 +89,26 @@ def clos_size(
 
     >>> clos_size(1024, 64, spines=4).oversubscription
     4.0
+
+    `leaves` asks for at least that many, for a wiring that keeps some of their ports empty.
     """
-    endpoints = _checks.count("endpoints", endpoints, 1, _MAX_ENDPOINTS)
-    radix = _checks.count("radix", radix, *_RADIX)
-    ratio = _checks.number("oversubscription", oversubscription, *_RATIO)
-    core_ratio = _checks.number("core_oversubscription", core_oversubscription, *_RATIO)
-    spines = None if spines is None else _checks.count("spines", spines, 1, _RADIX[1])
-    down, _ = _split(radix, ratio)
-    return _over_leaves(endpoints, math.ceil(endpoints / down), radix, ratio, core_ratio, spines)
+    endpoints = _checks.count("endpoints", endpoints, 1, _limits.ENDPOINTS)
+    radix = _checks.count("radix", radix, *_limits.RADIX)
+    ratio = _checks.number("oversubscription", oversubscription, *_limits.OVERSUBSCRIPTION)
+    core_ratio = _checks.number("core_oversubscription", core_oversubscription, *_limits.OVERSUBSCRIPTION)
+    spines = None if spines is None else _checks.count("spines", spines, 1, _limits.RADIX[1])
+    down, _ = _ports.split(radix, ratio)
+    asked_leaves = 1 if leaves is None else _checks.count("leaves", leaves, 1, _limits.ENDPOINTS)
+    leaves = max(asked_leaves, math.ceil(endpoints / down))
+    return _over_leaves(endpoints, leaves, radix, ratio, core_ratio, spines)
 
 
 def _over_leaves(
     endpoints: int, leaves: int, radix: int, ratio: float, core_ratio: float, spines: int | None
 ) -> ClosSize:
-    """The Clos above a given number of leaves, which a wiring may leave part empty."""
     if endpoints <= radix and spines is None:
         return ClosSize(endpoints=endpoints, radix=radix, leaves=1, leaf_down_ports=radix, leaves_per_pod=1)
-    down, up = _split(radix, ratio)
+    down, up = _ports.split(radix, ratio)
     shared = {"endpoints": endpoints, "radix": radix, "leaves": leaves, "leaf_down_ports": down}
     if spines is not None:
         up = spines * _links_to_each_spine(leaves, up, spines, radix)
@@ -113,7 +116,7 @@ def _over_leaves(
     if leaves <= radix:
         return ClosSize(**shared, leaves_per_pod=leaves, spines=_switches_above(leaves, up, radix), leaf_uplinks=up)
 
-    leaves_per_pod, spine_up = _split(radix, core_ratio)
+    leaves_per_pod, spine_up = _ports.split(radix, core_ratio)
     pods = math.ceil(leaves / leaves_per_pod)
     if pods > radix:
         raise _checks.InputError(
@@ -128,30 +131,6 @@ def _over_leaves(
         leaf_uplinks=up,
         spine_uplinks=spine_up,
     )
-
-
-def _split(radix: int, ratio: float) -> tuple[int, int]:
-    """Ports down and ports up.
-
-    >>> _split(64, 1), _split(64, 3)
-    ((32, 32), (48, 16))
-
-    A thinned switch leaves a few ports empty rather than have, say, 43 uplinks, which only 43 spines could share:
-
-    >>> _split(128, 2)
-    (84, 42)
-    """
-    down = math.floor(round(radix * ratio / (ratio + 1), 9))
-    up = math.ceil(round(down / ratio, 9))
-    while ratio > 1 and not _divides_well(up):
-        up -= 1
-        down = math.floor(round(up * ratio, 9))
-    return down, up
-
-
-def _divides_well(uplinks: int) -> bool:
-    """Whether it is tiny, or even with no prime factor above 7."""
-    return uplinks <= 3 or (uplinks % 2 == 0 and 210**12 % uplinks == 0)
 
 
 def _switches_above(below: int, uplinks: int, radix: int) -> int:

@@ -15,6 +15,8 @@ __all__ = ["Move", "move_model"]
 
 @dataclass(frozen=True, kw_only=True)
 class Move:
+    """A model's weights on their way over one link."""
+
     parameters: float
     bytes_per_parameter: float
     link: catalog.Link
@@ -34,7 +36,8 @@ class Move:
 
 
 def move_model(parameters: float, link: str, bytes_per_parameter: float = 2) -> Move:
-    """
+    """How long that many parameters take over a link of the catalog.
+
     >>> move_model(70e9, "400G NIC").time_s
     2.8
     """

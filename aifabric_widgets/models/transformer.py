@@ -7,12 +7,15 @@ using Megatron-LM" (SC 2021). The others add up the weight matrices of each mode
 from dataclasses import dataclass
 
 from aifabric_widgets import catalog
+from aifabric_widgets.models import _numbers
 
 __all__ = ["Parameters", "parameters"]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Parameters:
+    """How many learned numbers a model has."""
+
     total: int
     in_experts: int
     """Those in experts that a router chooses among, which expert parallelism can spread over GPUs."""
@@ -20,15 +23,13 @@ class Parameters:
     """Those that one token uses."""
 
 
-def parameters(model: str) -> Parameters:
-    """
+def parameters(model: str | catalog.ModelShape) -> Parameters:
+    """Count a model's parameters, from its name in the catalog or from a shape of your own.
+
     >>> round(parameters("Llama 3 70B").total / 1e9, 2)
     70.55
     """
-    return _count(catalog.model(model))
-
-
-def _count(shape: catalog.ModelShape) -> Parameters:
+    shape = catalog.model(model)
     h = shape.hidden
     if shape.family == "gpt":
         weights = 4 * h * h + 2 * h * shape.feed_forward
@@ -52,14 +53,7 @@ def _count(shape: catalog.ModelShape) -> Parameters:
 def _attention(shape: catalog.ModelShape) -> int:
     h, latent = shape.hidden, shape.latent
     if latent is None:
-        return 2 * h * h + h * _kv_width(shape)
+        return 2 * h * h + h * _numbers.kv_width(shape)
     queries = latent.query_rank * (h + 1 + shape.heads * (latent.head_size + latent.rotary_size))
-    keys_and_values = h * _kv_width(shape) + latent.kv_rank * (1 + 2 * shape.heads * latent.head_size)
+    keys_and_values = h * _numbers.kv_width(shape) + latent.kv_rank * (1 + 2 * shape.heads * latent.head_size)
     return queries + keys_and_values + shape.heads * latent.head_size * h
-
-
-def _kv_width(shape: catalog.ModelShape) -> int:
-    """The numbers that one layer keeps for one token: its keys and values."""
-    if shape.latent:
-        return shape.latent.kv_rank + shape.latent.rotary_size
-    return 2 * shape.kv_heads * shape.hidden // shape.heads

@@ -1,47 +1,27 @@
-"""Every panel of the course. Each function takes its controls' starting values as keywords."""
+"""Every panel of the course. Each function takes its controls' starting values as keywords.
 
-from collections.abc import Callable, Mapping
-from types import MappingProxyType
+A panel is loaded when it is first used, and so are the libraries that draw it.
+"""
 
-from aifabric_widgets.panels._design_a_cluster.cluster_design import cluster_design
-from aifabric_widgets.panels._design_a_cluster.fault_cost import fault_cost
-from aifabric_widgets.panels._design_a_cluster.next_purchase import next_purchase
-from aifabric_widgets.panels._diagnose_a_cluster.cluster_health import cluster_health
-from aifabric_widgets.panels._diagnose_a_cluster.mystery_cluster import mystery_cluster
-from aifabric_widgets.panels._inside_the_server.network_edge import network_edge
-from aifabric_widgets.panels._inside_the_server.server_path import server_path
-from aifabric_widgets.panels._inside_the_server.wrong_slot import wrong_slot
-from aifabric_widgets.panels._interconnect_selection.copper_eyes import copper_eyes
-from aifabric_widgets.panels._interconnect_selection.floor_plan import floor_plan
-from aifabric_widgets.panels._interconnect_selection.which_cable import which_cable
-from aifabric_widgets.panels._interconnect_selection.which_stack import which_stack
-from aifabric_widgets.panels._keeping_gpus_busy.bandwidth_totals import bandwidth_totals
-from aifabric_widgets.panels._keeping_gpus_busy.slowest_gpu import slowest_gpu
-from aifabric_widgets.panels._keeping_gpus_busy.step_timeline import step_timeline
-from aifabric_widgets.panels._leaf_spine_and_ecmp.dead_spine import dead_spine
-from aifabric_widgets.panels._leaf_spine_and_ecmp.hash_collisions import hash_collisions
-from aifabric_widgets.panels._leaf_spine_and_ecmp.switch_count import switch_count
-from aifabric_widgets.panels._lossless_ethernet.buffer_headroom import buffer_headroom
-from aifabric_widgets.panels._lossless_ethernet.incast import incast
-from aifabric_widgets.panels._lossless_ethernet.pause_spread import pause_spread
-from aifabric_widgets.panels._lossless_ethernet.pfc_deadlock import pfc_deadlock
-from aifabric_widgets.panels._rail_topologies.rail_traffic import rail_traffic
-from aifabric_widgets.panels._rail_topologies.rail_wiring import rail_wiring
-from aifabric_widgets.panels._rail_topologies.spine_cost import spine_cost
-from aifabric_widgets.panels._rdma_vs_tcp.kernel_cost import kernel_cost
-from aifabric_widgets.panels._rdma_vs_tcp.loss_cost import loss_cost
-from aifabric_widgets.panels._rdma_vs_tcp.lost_packet import lost_packet
-from aifabric_widgets.panels._sharing_the_fabric.factory_or_cloud import factory_or_cloud
-from aifabric_widgets.panels._sharing_the_fabric.failure_cost import failure_cost
-from aifabric_widgets.panels._sharing_the_fabric.inference_needs import inference_needs
-from aifabric_widgets.panels._sharing_the_fabric.reachability import reachability
-from aifabric_widgets.panels._start_here.move_a_model import move_a_model
-from aifabric_widgets.panels._start_here.one_slow_link import one_slow_link
-from aifabric_widgets.panels._traffic_patterns.averaging import averaging
-from aifabric_widgets.panels._traffic_patterns.collective_steps import collective_steps
-from aifabric_widgets.panels._traffic_patterns.collective_time import collective_time
-from aifabric_widgets.panels._traffic_patterns.traffic_matrix import traffic_matrix
-from aifabric_widgets.ui import Panel
+import importlib
+from collections.abc import Callable, Iterator, Mapping
+from typing import TYPE_CHECKING
+
+_BY_LESSON = {
+    "_start_here": ("one_slow_link", "move_a_model"),
+    "_keeping_gpus_busy": ("step_timeline", "slowest_gpu", "bandwidth_totals"),
+    "_traffic_patterns": ("collective_steps", "collective_time", "traffic_matrix", "averaging"),
+    "_inside_the_server": ("server_path", "wrong_slot", "network_edge"),
+    "_rdma_vs_tcp": ("kernel_cost", "lost_packet", "loss_cost"),
+    "_lossless_ethernet": ("incast", "pause_spread", "buffer_headroom", "pfc_deadlock"),
+    "_leaf_spine_and_ecmp": ("switch_count", "hash_collisions", "dead_spine"),
+    "_rail_topologies": ("rail_wiring", "rail_traffic", "spine_cost"),
+    "_interconnect_selection": ("which_cable", "floor_plan", "which_stack", "copper_eyes"),
+    "_sharing_the_fabric": ("factory_or_cloud", "inference_needs", "failure_cost", "reachability"),
+    "_design_a_cluster": ("cluster_design", "fault_cost", "next_purchase"),
+    "_diagnose_a_cluster": ("cluster_health", "mystery_cluster"),
+}
+_LESSON_OF = {name: lesson for lesson, names in _BY_LESSON.items() for name in names}
 
 __all__ = [
     "ALL",
@@ -85,49 +65,71 @@ __all__ = [
     "wrong_slot",
 ]
 
-_IN_COURSE_ORDER = (
-    one_slow_link,
-    move_a_model,
-    step_timeline,
-    slowest_gpu,
-    bandwidth_totals,
-    collective_steps,
-    collective_time,
-    traffic_matrix,
-    averaging,
-    server_path,
-    wrong_slot,
-    network_edge,
-    kernel_cost,
-    lost_packet,
-    loss_cost,
-    incast,
-    pause_spread,
-    buffer_headroom,
-    pfc_deadlock,
-    switch_count,
-    hash_collisions,
-    dead_spine,
-    rail_wiring,
-    rail_traffic,
-    spine_cost,
-    factory_or_cloud,
-    inference_needs,
-    failure_cost,
-    reachability,
-    which_cable,
-    floor_plan,
-    which_stack,
-    copper_eyes,
-    factory_or_cloud,
-    inference_needs,
-    failure_cost,
-    cluster_design,
-    fault_cost,
-    next_purchase,
-    reachability,
-    cluster_health,
-    mystery_cluster,
-)
 
-ALL: Mapping[str, Callable[..., Panel]] = MappingProxyType({make.__name__: make for make in _IN_COURSE_ORDER})
+def _load(name: str) -> "Callable[..., Panel]":
+    make: Callable[..., Panel] = getattr(importlib.import_module(f"{__name__}.{_LESSON_OF[name]}.{name}"), name)
+    return make
+
+
+class _InCourseOrder(Mapping[str, "Callable[..., Panel]"]):
+    def __getitem__(self, name: str) -> "Callable[..., Panel]":
+        return _load(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(_LESSON_OF)
+
+    def __len__(self) -> int:
+        return len(_LESSON_OF)
+
+
+ALL: "Mapping[str, Callable[..., Panel]]" = _InCourseOrder()
+
+if TYPE_CHECKING:
+    from aifabric_widgets.panels._design_a_cluster.cluster_design import cluster_design
+    from aifabric_widgets.panels._design_a_cluster.fault_cost import fault_cost
+    from aifabric_widgets.panels._design_a_cluster.next_purchase import next_purchase
+    from aifabric_widgets.panels._diagnose_a_cluster.cluster_health import cluster_health
+    from aifabric_widgets.panels._diagnose_a_cluster.mystery_cluster import mystery_cluster
+    from aifabric_widgets.panels._inside_the_server.network_edge import network_edge
+    from aifabric_widgets.panels._inside_the_server.server_path import server_path
+    from aifabric_widgets.panels._inside_the_server.wrong_slot import wrong_slot
+    from aifabric_widgets.panels._interconnect_selection.copper_eyes import copper_eyes
+    from aifabric_widgets.panels._interconnect_selection.floor_plan import floor_plan
+    from aifabric_widgets.panels._interconnect_selection.which_cable import which_cable
+    from aifabric_widgets.panels._interconnect_selection.which_stack import which_stack
+    from aifabric_widgets.panels._keeping_gpus_busy.bandwidth_totals import bandwidth_totals
+    from aifabric_widgets.panels._keeping_gpus_busy.slowest_gpu import slowest_gpu
+    from aifabric_widgets.panels._keeping_gpus_busy.step_timeline import step_timeline
+    from aifabric_widgets.panels._leaf_spine_and_ecmp.dead_spine import dead_spine
+    from aifabric_widgets.panels._leaf_spine_and_ecmp.hash_collisions import hash_collisions
+    from aifabric_widgets.panels._leaf_spine_and_ecmp.switch_count import switch_count
+    from aifabric_widgets.panels._lossless_ethernet.buffer_headroom import buffer_headroom
+    from aifabric_widgets.panels._lossless_ethernet.incast import incast
+    from aifabric_widgets.panels._lossless_ethernet.pause_spread import pause_spread
+    from aifabric_widgets.panels._lossless_ethernet.pfc_deadlock import pfc_deadlock
+    from aifabric_widgets.panels._rail_topologies.rail_traffic import rail_traffic
+    from aifabric_widgets.panels._rail_topologies.rail_wiring import rail_wiring
+    from aifabric_widgets.panels._rail_topologies.spine_cost import spine_cost
+    from aifabric_widgets.panels._rdma_vs_tcp.kernel_cost import kernel_cost
+    from aifabric_widgets.panels._rdma_vs_tcp.loss_cost import loss_cost
+    from aifabric_widgets.panels._rdma_vs_tcp.lost_packet import lost_packet
+    from aifabric_widgets.panels._sharing_the_fabric.factory_or_cloud import factory_or_cloud
+    from aifabric_widgets.panels._sharing_the_fabric.failure_cost import failure_cost
+    from aifabric_widgets.panels._sharing_the_fabric.inference_needs import inference_needs
+    from aifabric_widgets.panels._sharing_the_fabric.reachability import reachability
+    from aifabric_widgets.panels._start_here.move_a_model import move_a_model
+    from aifabric_widgets.panels._start_here.one_slow_link import one_slow_link
+    from aifabric_widgets.panels._traffic_patterns.averaging import averaging
+    from aifabric_widgets.panels._traffic_patterns.collective_steps import collective_steps
+    from aifabric_widgets.panels._traffic_patterns.collective_time import collective_time
+    from aifabric_widgets.panels._traffic_patterns.traffic_matrix import traffic_matrix
+    from aifabric_widgets.ui import Panel
+else:
+
+    def __getattr__(name: str) -> "Callable[..., Panel]":
+        if name not in _LESSON_OF:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return _load(name)
+
+    def __dir__() -> list[str]:
+        return list(__all__)

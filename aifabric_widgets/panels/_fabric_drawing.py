@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aifabric_widgets._amounts import counted
-from aifabric_widgets.models.wiring import Network
+from aifabric_widgets.models.network.wiring import Network
 from aifabric_widgets.ui import Diagram
 
 Numbers = NDArray[np.intp]

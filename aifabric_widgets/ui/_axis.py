@@ -12,7 +12,10 @@ _MOST_TICKS = 7
 
 @dataclass(frozen=True)
 class Axis:
-    """`low` above `high` reverses the axis. `ticks` places and names ticks by hand; otherwise `format` names them."""
+    """One axis of a chart: its label, its range and its ticks.
+
+    `low` above `high` reverses the axis. `ticks` places and names ticks by hand; otherwise `format` names them.
+    """
 
     label: str
     low: float

@@ -1,7 +1,8 @@
 """A model call kept as data, so that the panel runs exactly what its Code button shows."""
 
 import re
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -56,11 +57,11 @@ def source(outermost: Call) -> str:
         return "# This panel's model has no name to call it by. Write it with def."
     imports: set[str] = set()
     lines: list[str] = []
-    taken = {"result"}
+    # A variable must not hide a module that a later line needs.
+    taken = {"result", *_module_names(outermost)}
 
     def assign(variable: str, made: Call) -> str:
         function = _name(made.function, imports)
-        taken.add(function.partition(".")[0])
         arguments = [*map(spell, made.args), *(f"{k}={spell(v)}" for k, v in made.kwargs.items())]
         opening = f"{variable} = {function}("
         line = f"{opening}{', '.join(arguments)})"
@@ -81,7 +82,15 @@ def source(outermost: Call) -> str:
         return assign(variable, value)
 
     assign("result", outermost)
-    return "\n".join([*sorted(imports), "", *lines, "result"]).lstrip()
+    return "\n".join([*_import_lines(imports), "", *lines, "result"]).lstrip()
+
+
+def _module_names(value: Any) -> Iterator[str]:
+    if isinstance(value, Call):
+        yield _name(value.function, set()).partition(".")[0]
+        value = [*value.args, *value.kwargs.values()]
+    for each in value if isinstance(value, list) else ():
+        yield from _module_names(each)
 
 
 def _is_list_of_calls(value: Any) -> bool:
@@ -89,15 +98,33 @@ def _is_list_of_calls(value: Any) -> bool:
 
 
 def _name(function: Callable[..., Any], imports: set[str]) -> str:
-    module, name = getattr(function, "__module__", None), getattr(function, "__name__", "model")
-    if module in (None, "__main__", "builtins"):
+    """By its shortest path: a package may offer a class, or a module, that lies further down."""
+    path, name = getattr(function, "__module__", None), getattr(function, "__name__", "model")
+    if path in (None, "__main__", "builtins"):
         return name
-    package, _, leaf = str(module).rpartition(".")
-    if isinstance(function, type) or not package:
-        imports.add(f"from {module} import {name}")
+    *packages, leaf = str(path).split(".")
+    for depth in range(1, len(packages) + 1):
+        package = ".".join(packages[:depth])
+        offered = getattr(sys.modules.get(package), "__all__", ())
+        if isinstance(function, type) and name in offered and getattr(sys.modules[package], name) is function:
+            imports.add(f"from {package} import {name}")
+            return name
+        if leaf in offered and getattr(sys.modules[package], leaf) is sys.modules.get(str(path)):
+            imports.add(f"from {package} import {leaf}")
+            return f"{leaf}.{name}"
+    if isinstance(function, type) or not packages:
+        imports.add(f"from {path} import {name}")
         return name
-    imports.add(f"from {package} import {leaf}")
+    imports.add(f"from {'.'.join(packages)} import {leaf}")
     return f"{leaf}.{name}"
+
+
+def _import_lines(imports: set[str]) -> list[str]:
+    by_module: dict[str, list[str]] = {}
+    for line in sorted(imports):
+        opening, _, name = line.rpartition(" ")
+        by_module.setdefault(opening, []).append(name)
+    return [f"{opening} {', '.join(names)}" for opening, names in by_module.items()]
 
 
 def _literal(value: Any) -> str:

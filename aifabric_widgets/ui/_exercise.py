@@ -53,7 +53,10 @@ class Feedback:
 
 @dataclass(frozen=True, kw_only=True)
 class Exercise:
-    """`solution` is Python that leaves the right answer in `answer`."""
+    """A task whose answer can be checked.
+
+    `solution` is Python that leaves the right answer in `answer`.
+    """
 
     judge: Judge
     hint: str

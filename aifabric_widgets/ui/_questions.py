@@ -11,6 +11,8 @@ from aifabric_widgets.ui import _cards
 
 @dataclass(frozen=True)
 class Option:
+    """One answer to choose, and why it is right or wrong."""
+
     text: str
     why: str
     right: bool = False
@@ -56,6 +58,8 @@ class Prediction(Question):
 
 @dataclass(frozen=True, repr=False)
 class Quiz:
+    """Several questions, one below another."""
+
     questions: Sequence[Question]
 
     def __repr__(self) -> str:

@@ -10,6 +10,8 @@ from aifabric_widgets import _checks, units
 
 @dataclass(frozen=True)
 class Stat:
+    """One headline figure."""
+
     label: str
     value: float | str
     format: Callable[[float], str] = units.format_number
@@ -23,6 +25,8 @@ class Stat:
 
 @dataclass(frozen=True)
 class Readout:
+    """A panel's headline figures, and the sentence that explains them."""
+
     stats: Sequence[Stat]
     sentence: str
 

@@ -30,6 +30,7 @@ def steps(
 
 
 def count(label: str, low: int, high: int, value: int) -> ipywidgets.IntSlider:
+    """A slider through the whole numbers from `low` to `high`."""
     value = _checks.count(label, value, low, high)
     return ipywidgets.IntSlider(description=label, min=low, max=high, value=value)
 
@@ -40,7 +41,10 @@ def player(label: str, last: int, value: int = 0) -> ipywidgets.IntSlider:
 
 
 def menu(label: str, options: Iterable[str] | Mapping[str, Any], value: Any) -> ipywidgets.Dropdown:
-    """`options` is a list of names, or maps what is shown to what the model gets (anything but None)."""
+    """A list to choose from.
+
+    `options` is a list of names, or maps what is shown to what the model gets (anything but None).
+    """
     shown = list(options.items()) if isinstance(options, Mapping) else list(options)
     dropdown = ipywidgets.Dropdown(description=label, options=shown)
     _assign(label, dropdown, value)
@@ -48,6 +52,7 @@ def menu(label: str, options: Iterable[str] | Mapping[str, Any], value: Any) -> 
 
 
 def switch(label: str, value: bool = False) -> ipywidgets.Checkbox:
+    """A box to tick."""
     return ipywidgets.Checkbox(description=label, value=_checks.flag(label, value), indent=False)
 
 

@@ -9,7 +9,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from aifabric_widgets.course._slides import talk
+from aifabric_widgets._slides import talk
 from tools import deck, lab, lessons, screen
 
 pytestmark = pytest.mark.browser

@@ -10,9 +10,8 @@ from aifabric_widgets._checks import InputError
 from aifabric_widgets.diagnosis import diagnose
 from aifabric_widgets.formats._nccl import writing
 from aifabric_widgets.formats.nccl_tests import read
-from aifabric_widgets.models.cluster import Cluster
-from aifabric_widgets.models.collectives import COLLECTIVES
-from aifabric_widgets.models.fault import Fault
+from aifabric_widgets.models import Cluster, Fault
+from aifabric_widgets.models.communication.collectives import COLLECTIVES
 from tests.nccl_logs import PAIR, SECRET, SIZES, as_json, one_half, table
 from tests.support import assert_refused_by_name
 

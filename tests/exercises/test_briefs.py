@@ -4,7 +4,7 @@ import pytest
 
 from aifabric_widgets.exercises import design_a_cluster as lesson
 from aifabric_widgets.formats import design_file
-from aifabric_widgets.models.design import Prices
+from aifabric_widgets.models.planning.design import Prices
 
 
 def changed(brief, **tables):

@@ -13,9 +13,7 @@ from hypothesis import strategies as st
 from aifabric_widgets import catalog, cli
 from aifabric_widgets._checks import InputError
 from aifabric_widgets.formats import design_file, design_report
-from aifabric_widgets.models import design
-from aifabric_widgets.models.cluster import Cluster
-from aifabric_widgets.models.job import Job
+from aifabric_widgets.models import Cluster, Job, design
 from tools.lessons import ROOT
 
 KEPT = Path(__file__).with_name("format_1.toml")

@@ -9,7 +9,7 @@ from aifabric_widgets._checks import InputError
 from aifabric_widgets.formats import nccl_tests
 from aifabric_widgets.formats._nccl import records, writing
 from aifabric_widgets.formats.nccl_tests import read, read_files
-from aifabric_widgets.models.collectives import COLLECTIVES
+from aifabric_widgets.models.communication.collectives import COLLECTIVES
 from tests.nccl_logs import (
     PASSED_ON,
     PUBLIC,

@@ -3,10 +3,18 @@
 import numpy as np
 import pytest
 
-from aifabric_widgets.models import bursts, collectives, schedules, slow_link, traffic, transfer, transformer
-from aifabric_widgets.models.cluster import Cluster
-from aifabric_widgets.models.job import Job
-from aifabric_widgets.models.penalty import Penalty
+from aifabric_widgets.models import (
+    Cluster,
+    Job,
+    Penalty,
+    bursts,
+    collectives,
+    schedules,
+    slow_link,
+    traffic,
+    transfer,
+    transformer,
+)
 from tests.support import assert_refused_by_name, every_argument
 
 GOOD_CALLS = [

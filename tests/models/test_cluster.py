@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from aifabric_widgets.models.cluster import Cluster
+from aifabric_widgets.models import Cluster
 
 
 def test_what_is_left_out_is_the_usual_server():
@@ -45,9 +45,9 @@ def test_importing_the_models_does_not_load_the_widget_stack():
     program = """
 import importlib, pkgutil, sys
 from aifabric_widgets import models
-for module in pkgutil.iter_modules(models.__path__, "aifabric_widgets.models."):
+for module in pkgutil.walk_packages(models.__path__, "aifabric_widgets.models."):
     importlib.import_module(module.name)
-print(sorted({"bokeh", "ipywidgets", "IPython", "aifabric_widgets.models.traffic"} & set(sys.modules)))
+print(sorted({"bokeh", "ipywidgets", "IPython", "aifabric_widgets.models.communication.traffic"} & set(sys.modules)))
 """
     loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout
-    assert loaded.strip() == "['aifabric_widgets.models.traffic']"
+    assert loaded.strip() == "['aifabric_widgets.models.communication.traffic']"

@@ -1,8 +1,7 @@
 import pytest
 
-from aifabric_widgets.models.cluster import Cluster
-from aifabric_widgets.models.collectives import COLLECTIVES, predict
-from aifabric_widgets.models.penalty import Penalty
+from aifabric_widgets.models import Cluster, Penalty
+from aifabric_widgets.models.communication.collectives import COLLECTIVES, predict
 
 
 @pytest.mark.parametrize("collective", COLLECTIVES)

@@ -2,18 +2,18 @@
 
 import pytest
 
-from aifabric_widgets import catalog, panels
-from aifabric_widgets.models import bursts, collectives, schedules, slow_link, transfer, transformer
+from aifabric_widgets import _data, catalog, panels
+from aifabric_widgets.models import Cluster, bursts, collectives, schedules, slow_link, transfer, transformer
 from aifabric_widgets.models._tuning import TUNING
-from aifabric_widgets.models.cluster import Cluster
-from aifabric_widgets.models.collectives import predict
+from aifabric_widgets.models.communication.collectives import predict
+from aifabric_widgets.models.evidence import _collective_runs
 from aifabric_widgets.units import format_bytes, format_share, format_time
 from tests.support import assert_quoted
 from tools import calibrate
 
 
 def largest_ms(name):
-    (run,) = [run for run in catalog._measured_runs() if run.name == name]
+    (run,) = [run for run in _collective_runs.runs() if run.name == name]
     return run.time_us[-1] / 1e3
 
 
@@ -37,7 +37,7 @@ def test_start_here():
 def test_collective_times():
     ring, tree = (predict("all_reduce", 1024, Cluster("A100", 256), each).time_s for each in ("ring", "tree"))
     factor = collectives.bus_factor("all_reduce", 16)
-    unseen = [run for run in catalog._measured_runs() if not run.calibration]
+    unseen = [run for run in _collective_runs.runs() if not run.calibration]
     puzzle = predict("all_reduce", 2**34, Cluster("H200", nodes=2, nics_per_node=1))
     assert_quoted(
         "02_traffic_patterns",
@@ -54,7 +54,7 @@ def test_collective_times():
         f"nodes=2), {largest_ms('2 × 8 H200, Google A3 Ultra'):.1f})",
         f"nic_gbps=200), {largest_ms('2 × 8 H100, Google A3 High'):.1f})",
         f"Of {len(unseen)} other runs, it predicts {sum(not run.known_miss for run in unseen)}",
-        str(list(catalog._published("tiny_ring")["time_us"])),
+        str(list(_data.published("tiny_ring")["time_us"])),
     )
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from aifabric_widgets import _amounts, panels, units
 from aifabric_widgets.exercises import design_a_cluster as lesson
-from aifabric_widgets.models import _measured_steps
+from aifabric_widgets.models.evidence import _training_runs
 from aifabric_widgets.panels._design_a_cluster import design_drawing
 from tests.support import assert_quoted
 
@@ -65,7 +65,7 @@ def test_experts_and_llama_3():
     assert_quoted(LESSON, f"take {units.format_share(on_nics.step.parts_s['expert'] / on_nics.step.time_s)} of each")
     assert round(on_nics.step.parts_s["expert"] / on_nvlink.step.parts_s["expert"]) == 8
     assert lesson.training_run.check(llama.design).message.startswith("Cost:")
-    for step, published in _measured_steps.llama_3_steps():
+    for step, published in _training_runs.llama_3_steps():
         assert step.flops_per_s / published == pytest.approx(1.15, abs=0.01)
 
 

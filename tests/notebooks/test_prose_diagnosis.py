@@ -4,12 +4,11 @@ import math
 
 import pytest
 
-from aifabric_widgets import catalog, panels
-from aifabric_widgets.course._validation.diagnosis import finding
+from aifabric_widgets import _data, panels
+from aifabric_widgets._validation.diagnosis import finding
 from aifabric_widgets.diagnosis import _band, _made, _pairs
 from aifabric_widgets.exercises import diagnose_a_cluster as lesson
-from aifabric_widgets.models import collectives
-from aifabric_widgets.models.cluster import Cluster
+from aifabric_widgets.models import Cluster, collectives
 from tests.support import assert_quoted
 from tools.lessons import ROOT
 
@@ -66,7 +65,7 @@ def test_the_record_is_that_of_the_accuracy_page():
 
 
 def test_the_pairs_from_the_field():
-    record = catalog._published("node_pairs")
+    record = _data.published("node_pairs")
     measured = dict(zip(zip(record["first"], record["second"], strict=True), record["busbw_bytes_per_s"], strict=True))
     pairs = _pairs.compare(measured)
     assert (pairs.suspects, pairs.undecided) == (("644",), (("284", "678"),))

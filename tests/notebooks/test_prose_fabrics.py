@@ -5,9 +5,18 @@ import pytest
 
 from aifabric_widgets import panels
 from aifabric_widgets.exercises import rail_topologies
-from aifabric_widgets.models import collisions, dragonfly, loads, outage, rail_cost, routing, topology, wiring
-from aifabric_widgets.models.cluster import Cluster
-from aifabric_widgets.models.fabric import Fabric
+from aifabric_widgets.models import (
+    Cluster,
+    Fabric,
+    collisions,
+    dragonfly,
+    loads,
+    outage,
+    rail_cost,
+    routing,
+    topology,
+    wiring,
+)
 from aifabric_widgets.units import format_share, format_time
 from tests.support import assert_quoted, result_after
 

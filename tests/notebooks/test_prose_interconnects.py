@@ -6,9 +6,8 @@ import pytest
 
 from aifabric_widgets import catalog, panels
 from aifabric_widgets.exercises import interconnect_selection as exercises
-from aifabric_widgets.models import copper, floor, media, signalling, stacks
-from aifabric_widgets.models.cluster import Cluster
-from aifabric_widgets.models.fabric import Fabric
+from aifabric_widgets.models import Cluster, Fabric, copper, floor, media, signalling, stacks
+from aifabric_widgets.models.cabling import _fec
 from tests.support import assert_quoted, result_after
 
 LESSON = "08_interconnect_selection"
@@ -115,8 +114,8 @@ def test_the_eyes(shown):
     assert_quoted(
         LESSON,
         f"costs {lane.penalty_db:.2f} dB",
-        f"{signalling._FEC_GROWTH - 1:.2%} more",
-        f"{1e9 * signalling._codeword_s(4 * lane.line_gbps):.1f} ns at 400G",
+        f"{_fec.GROWTH - 1:.2%} more",
+        f"{1e9 * _fec.codeword_s(4 * lane.line_gbps):.1f} ns at 400G",
     )
 
 

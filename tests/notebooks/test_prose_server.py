@@ -5,11 +5,10 @@ from functools import partial
 import pytest
 
 from aifabric_widgets import catalog, panels, units
-from aifabric_widgets.course._validation import server as validation
+from aifabric_widgets._validation import server as validation
 from aifabric_widgets.exercises import inside_the_server as lesson
-from aifabric_widgets.models import _server_data, collectives, pcie, server
-from aifabric_widgets.models.cluster import Cluster
-from aifabric_widgets.models.fault import Fault
+from aifabric_widgets.models import Cluster, Fault, collectives, pcie
+from aifabric_widgets.models.host import _server_data
 from tests.support import assert_quoted
 
 quoted = partial(assert_quoted, "03_inside_the_server")
@@ -38,7 +37,7 @@ def on(panel):
 @on("server_path")
 def test_paths(result):
     near, far = (_server_data.value("near_and_far_nic", field) for field in ("near_gbps", "far_gbps"))
-    planned = [units.gbps(each) for each in server._socket_links().values()]
+    planned = [units.gbps(each) for each in _server_data.socket_links().values()]
     alone, both, busy = (result(gpudirect=False, load=load).gbps for load in ("alone", "both_ways", "busy"))
     nvlink, peers = units.gbps(catalog.gpu("H100").nvlink_bytes_per_s), result("GPU to GPU")
     quoted(

@@ -5,9 +5,8 @@ from statistics import fmean
 
 import pytest
 
-from aifabric_widgets import catalog, panels
-from aifabric_widgets.models import checkpoints, inference, transformer
-from aifabric_widgets.models.cluster import Cluster
+from aifabric_widgets import _data, panels
+from aifabric_widgets.models import Cluster, checkpoints, inference, transformer
 from aifabric_widgets.units import format_bytes, format_share, format_time
 from tests.support import assert_quoted, result_after
 
@@ -85,7 +84,7 @@ def test_failures(shown):
     def useful(*scenario):
         return format_share(shown(*scenario).useful_share)
 
-    six_years_s, llama = 6 * 365.25 * 86400, catalog._figure("sharing", "llama3_failures")
+    six_years_s, llama = 6 * 365.25 * 86400, _data.figure("sharing", "llama3_failures")
     gaps_s = [checkpoints.run(gpus, gpu_mtbf_s=six_years_s).mtbf_s for gpus in (16384, 700, 24)]
     assert [round(gap_s / unit_s) for gap_s, unit_s in zip(gaps_s, (3600, 86400, 30 * 86400), strict=True)] == [3] * 3
     assert useful("Save more often") == format_share(checkpoints.run(131072).useful_share)

@@ -5,11 +5,10 @@ import math
 import pytest
 
 from aifabric_widgets import panels, units
-from aifabric_widgets.course._validation import steps
+from aifabric_widgets._validation import steps
 from aifabric_widgets.exercises import keeping_gpus_busy as lesson
-from aifabric_widgets.models import _measured_steps, recovery, step, stragglers
-from aifabric_widgets.models.cluster import Cluster
-from aifabric_widgets.models.job import Job
+from aifabric_widgets.models import Cluster, Job, recovery, step, stragglers
+from aifabric_widgets.models.evidence import _training_runs
 from tests.support import assert_quoted
 
 LESSON = "01_keeping_gpus_busy"
@@ -88,7 +87,7 @@ def test_rules_of_thumb_and_accuracy():
         f"moves only {units.format_bytes(500e-6 * units.bytes_per_s(400))}",
         f"costs {1 - recovery.LossyNetwork(loss=1e-6).goodput_share('go_back_n'):.2%} of the bandwidth",
         f"{mean.value:.1%} on average and {max(abs(row.error) for row in rows):.1%} at worst",
-        f"measured {_measured_steps.megatron_runs()[6].measured_s:.1f} s",
+        f"measured {_training_runs.megatron_runs()[6].measured_s:.1f} s",
     )
 
 

@@ -4,11 +4,12 @@ import statistics
 
 import pytest
 
-from aifabric_widgets import catalog, panels
-from aifabric_widgets.course._validation import transports
+from aifabric_widgets import _data, panels
+from aifabric_widgets._validation import transports
 from aifabric_widgets.exercises import lossless_ethernet, rdma_vs_tcp
-from aifabric_widgets.models import _simulated, headroom, host_path, ladder, lossless, pauses, recovery
-from aifabric_widgets.models.recovery import LossyNetwork
+from aifabric_widgets.models import headroom, host_path, ladder, lossless, pauses, recovery
+from aifabric_widgets.models.evidence import _packet_runs
+from aifabric_widgets.models.transport.recovery import LossyNetwork
 from aifabric_widgets.units import format_bytes, format_time
 from tests.support import assert_quoted
 
@@ -22,7 +23,7 @@ def test_the_kernel():
         f"needs {jumbo:.0f}, or {plain:.0f} without",
         f"takes {small.tcp.time_s * 1e6:.0f} µs, mostly",
         f"RDMA takes {format_time(small.rdma.time_s)}",
-        f"| {catalog._published('tcp_cores')['cores']:.1f} | {host_path.compare(40, 1500).tcp.cores_needed:.1f} |",
+        f"| {_data.published('tcp_cores')['cores']:.1f} | {host_path.compare(40, 1500).tcp.cores_needed:.1f} |",
         f"| {socket.message_bytes / socket.tcp.transfer_s / 1e9:.1f} GB/s |",
         f"| {format_time(large.published)} | {round(large.model * 1e3, -1):.0f} ms to {large.band_top:.1f} s |",
         f"so {host_path.payload_share('rdma', 1500):.1%} of the link",
@@ -39,7 +40,7 @@ def test_the_kernel():
 
 def test_loss():
     usual, small = LossyNetwork(), LossyNetwork(mtu_bytes=1500)
-    curves = catalog._published("goodput_under_loss")
+    curves = _data.published("goodput_under_loss")
     runs = [ladder.send("tcp", 200_000, 342, loss=0.001, timeout_s=1e-9, seed=seed) for seed in range(4)]
     reno = sum(run.efficiency for run in runs) / len(runs) * 342 / 1500**0.5
     assert_quoted(
@@ -64,7 +65,7 @@ def test_incast():
     slow, many_slow = lossless.incast(timers="slow"), lossless.incast(senders=32, timers="slow")
     too_low = panels.incast()
     too_low.show_scenario("Thresholds too low")
-    runs = {run["name"]: run for run in _simulated.incast_runs()}
+    runs = {run["name"]: run for run in _packet_runs.incast_runs()}
 
     def row(name, model, field="mean_queue_bytes"):
         return f"| {format_bytes(statistics.mean(runs[name][field]))} | {format_bytes(getattr(model, field))} |"
@@ -97,7 +98,7 @@ def test_pauses_and_headroom():
         "05_lossless_ethernet",
         f"takes {format_time(pfc.victim_s)} in place of {pfc.alone_s * 1e3:.1f}",
         f"done in {dcqcn.victim_s * 1e3:.1f} ms",
-        f"takes {format_time(_simulated.victim_s(pfc))} in ns-3, against the model's {pfc.victim_s * 1e3:.1f}",
+        f"takes {format_time(_packet_runs.victim_s(pfc))} in ns-3, against the model's {pfc.victim_s * 1e3:.1f}",
         f"holds {headroom.plan(400, 500).cable_bytes:,.0f} bytes",
         f"asks for {headroom.plan(400, 500).needed_bytes:,.0f}",
         f"{headroom.plan(100).reaction_bytes:,.0f} and {headroom.plan(400).reaction_bytes:,.0f} bytes",

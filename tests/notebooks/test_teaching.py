@@ -7,7 +7,7 @@ from functools import cache
 import pytest
 
 from aifabric_widgets import panels
-from aifabric_widgets.course._slides import talk
+from aifabric_widgets._slides import talk
 from tools import lessons
 
 GUIDE = (lessons.ROOT / "docs" / "teaching.md").read_text(encoding="utf-8")

@@ -4,7 +4,7 @@ import pytest
 
 from aifabric_widgets import panels
 from aifabric_widgets.diagnosis import _case
-from aifabric_widgets.models.cluster import Cluster
+from aifabric_widgets.models import Cluster
 from tests.nccl_logs import SECRET, SIZES, as_json, table
 from tools.controls import uploaded
 

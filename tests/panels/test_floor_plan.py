@@ -5,9 +5,8 @@ from collections import Counter
 import pytest
 
 from aifabric_widgets import panels
-from aifabric_widgets.models import floor
-from aifabric_widgets.models.cluster import Cluster
-from aifabric_widgets.models.fabric import WIRINGS, Fabric
+from aifabric_widgets.models import Cluster, Fabric, floor
+from aifabric_widgets.models.fabric import WIRINGS
 from aifabric_widgets.panels._interconnect_selection import floor_lists
 
 

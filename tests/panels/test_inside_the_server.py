@@ -3,7 +3,8 @@ import itertools
 import pytest
 
 from aifabric_widgets import panels
-from aifabric_widgets.models.server import SLOTS, Server, as_graph
+from aifabric_widgets.models import Server
+from aifabric_widgets.models.host.server import SLOTS, as_graph
 from aifabric_widgets.panels._inside_the_server import board
 from aifabric_widgets.ui import Diagram
 

@@ -12,7 +12,7 @@ from aifabric_widgets import cli, panels
 from aifabric_widgets.formats import design_file
 from aifabric_widgets.models import design
 from aifabric_widgets.ui import Panel
-from tools import controls, freeze, lessons
+from tools import controls, freeze
 
 BY_POSITION = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD")
 
@@ -116,11 +116,11 @@ def test_the_programs_in_its_docs_run(name, promised, tmp_path, monkeypatch):
     assert [each.error for each in names.values() if isinstance(each, Panel) and each.error] == []
 
 
-@pytest.mark.parametrize("path", sorted(freeze.RELEASES.glob("*/notebooks/*.ipynb")), ids=lambda path: path.stem)
-def test_a_learners_copy_of_a_lesson_runs(path, tmp_path, monkeypatch):
+@each_of("lessons")
+def test_a_learners_copy_of_a_lesson_runs(name, promised, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "__main__"}
-    shown = [run_cell(cell.source, names) for cell in lessons.read(path).cells]
+    shown = [run_cell(source, names) for source in promised]
     made = [each for each in shown if isinstance(each, Panel)]
     assert made and [panel.error for panel in made if panel.error] == []
     assert all(repr(each) for each in shown)

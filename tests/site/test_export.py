@@ -8,9 +8,8 @@ from bs4 import BeautifulSoup
 from nbformat import v4
 from playwright.sync_api import expect
 
-from aifabric_widgets import cli, panels
-from aifabric_widgets.course import _export
-from aifabric_widgets.course._export import pages, prose
+from aifabric_widgets import _pages, cli, panels
+from aifabric_widgets._pages import pages, prose
 from tools import lessons
 
 every_notebook = pytest.mark.parametrize("path", lessons.notebooks(), ids=lambda path: path.stem)
@@ -102,7 +101,7 @@ def test_worked_code_is_shown_with_what_it_printed(tmp_path):
 
 
 def test_with_a_live_site_each_page_links_to_its_own_twin(tmp_path):
-    _export.export(tmp_path, "live?path=")
+    _pages.export(tmp_path, "live?path=")
     for path in lessons.notebooks():
         soup = BeautifulSoup((tmp_path / f"{path.stem}.html").read_text(encoding="utf-8"), "html.parser")
         assert {a["href"] for a in soup.select("a[href^=live]")} == {f"live?path={path.name}"}

@@ -8,7 +8,7 @@ from ipywidgets.widgets import widget
 from traitlets.config import Config
 
 from aifabric_widgets import panels
-from aifabric_widgets.models.cluster import Cluster
+from aifabric_widgets.models import Cluster
 from aifabric_widgets.ui import Readout, call
 
 

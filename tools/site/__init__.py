@@ -4,7 +4,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from aifabric_widgets.course import _export
+from aifabric_widgets import _pages
 from tools.site import lite
 
 LIVE_URL = "live/lab/index.html?path="
@@ -14,7 +14,7 @@ def build(folder: Path) -> None:
     """Replace the pages and `live/` in the folder. A build that fails leaves the last one as it was."""
     with tempfile.TemporaryDirectory() as scratch:
         built = lite.build(Path(scratch))
-        _export.export(folder, LIVE_URL)
+        _pages.export(folder, LIVE_URL)
         if (folder / "live").exists():
             shutil.rmtree(folder / "live")
         shutil.move(built, folder / "live")

@@ -9,7 +9,7 @@ from typing import Any
 
 from packaging.utils import parse_wheel_filename
 
-from aifabric_widgets.course import _copying
+from aifabric_widgets._folder import copying
 from tools.lessons import ROOT
 from tools.site import downloads
 
@@ -22,7 +22,7 @@ def build(scratch: Path) -> Path:
     # Pyodide needs the list to start, and then changes the wheels whose hashes are in it.
     _lock(pyodide)
     downloads.run("node", Path(__file__).with_name("precompile.mjs"), pyodide)
-    _copying.copy_lessons(source / "files")
+    copying.copy_lessons(source / "files")
     _write(source / "jupyter-lite.json", _settings(_lock(pyodide)))
     _write(source / "jupyter_lite_config.json", _build_settings(fetched / "builder"))
     command = [sys.executable, "-m", "jupyterlite_core", "build", "--output-dir", str(built)]

@@ -1,7 +1,7 @@
 """From a log as it was passed on to printable ASCII, which is safe to show anywhere and takes a byte a character."""
 
-import codecs
 import io
+import json
 import re
 from collections.abc import Iterator
 
@@ -9,12 +9,6 @@ from aifabric_widgets import _checks
 
 _CHUNK = 2**20
 _SAMPLE = 4096
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _PACKED = (b"\x1f\x8b", b"PK\x03\x04", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
 
 # Colours and cursor moves, also as an editor shows them; then window titles and links.
@@ -34,29 +28,18 @@ def plain_text(log: str | bytes) -> str:
 def _chunks(log: str | bytes) -> Iterator[str]:
     if isinstance(log, str):
         log = log.encode(errors="replace")
-    encoding = _encoding(log)
+    if log.startswith(_PACKED):
+        raise _checks.InputError("it is compressed. Unpack it first.")
+    encoding = json.detect_encoding(log)
     # A byte that is not UTF-8 is kept apart, since Windows' own encoding has a non-breaking space.
-    errors = "surrogateescape" if encoding == "utf-8" else "replace"
+    errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
     stream = io.TextIOWrapper(io.BytesIO(log), encoding=encoding, errors=errors)
     while chunk := stream.read(_CHUNK):
         yield chunk + stream.readline(_CHUNK)
 
 
-def _encoding(log: bytes) -> str:
-    if log.startswith(_PACKED):
-        raise _checks.InputError("it is compressed. Unpack it first.")
-    for mark, encoding in _MARKS:
-        if log.startswith(mark):
-            return encoding
-    sample = log[:_SAMPLE]
-    even, odd = sample[::2].count(0), sample[1::2].count(0)
-    if abs(even - odd) > len(sample) / 4:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return "utf-8"
-
-
 def is_binary(log: str | bytes) -> bool:
-    if isinstance(log, str) or _encoding(log) != "utf-8":
+    if isinstance(log, str) or not json.detect_encoding(log).startswith("utf-8"):
         return False
     return b"\0" in log[:_SAMPLE] or log[:_SAMPLE].decode(errors="replace").count("\ufffd") > len(log[:_SAMPLE]) / 10
 

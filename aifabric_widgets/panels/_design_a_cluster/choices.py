@@ -11,8 +11,7 @@ import ipywidgets
 
 from aifabric_widgets import _amounts, _checks, catalog, units
 from aifabric_widgets.formats import design_file
-from aifabric_widgets.models.cluster import Cluster
-from aifabric_widgets.models.design import Design
+from aifabric_widgets.models import Cluster, Design
 from aifabric_widgets.panels._design_a_cluster.shared import FIRST_DRAFT, TRANSPORTS
 from aifabric_widgets.panels._fabric_words import ROUTING_MENU, WIRING_MENU, ratio
 from aifabric_widgets.ui import controls

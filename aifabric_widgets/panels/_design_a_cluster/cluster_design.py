@@ -5,10 +5,10 @@ import ipywidgets
 from aifabric_widgets import _amounts, _checks, units
 from aifabric_widgets.formats._saving import FilePath
 from aifabric_widgets.formats.design_report import _CAUSES
-from aifabric_widgets.models import _memory
+from aifabric_widgets.models import Design, Job
 from aifabric_widgets.models import design as designs
-from aifabric_widgets.models.design import Design, Evaluation
-from aifabric_widgets.models.job import Job
+from aifabric_widgets.models.planning.design import Evaluation
+from aifabric_widgets.models.training import _memory
 from aifabric_widgets.panels._design_a_cluster import choices, design_drawing, shared
 from aifabric_widgets.panels._design_a_cluster.file_tab import FileTab
 from aifabric_widgets.ui import Axis, Chart, Diagram, Panel, Readout, Stat, call

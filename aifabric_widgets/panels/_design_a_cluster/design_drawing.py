@@ -10,7 +10,7 @@ from aifabric_widgets import _amounts, units
 from aifabric_widgets._amounts import counted
 from aifabric_widgets.formats.design_report import _CAUSES
 from aifabric_widgets.models import design as designs
-from aifabric_widgets.models.design import Evaluation
+from aifabric_widgets.models.planning.design import Evaluation
 from aifabric_widgets.panels._design_a_cluster import shared
 from aifabric_widgets.panels._fabric_words import ratio
 from aifabric_widgets.ui import Axis, Chart, Diagram
@@ -30,7 +30,7 @@ def draw(result: Evaluation, causes: Chart, bill: Diagram) -> None:
 
 def uncongested_s(result: Evaluation) -> Mapping[str, float]:
     """Each part of the step, if the NICs shared one huge switch."""
-    return designs._step(result.design, result.design.faults, congestion=False).parts_s
+    return designs.evaluate(result.design, congestion=False).step.parts_s
 
 
 def congestion_s(result: Evaluation) -> float:

@@ -3,12 +3,9 @@ from typing import Any
 
 from aifabric_widgets import _amounts, units
 from aifabric_widgets.formats._saving import FilePath
-from aifabric_widgets.models import blame, step
-from aifabric_widgets.models.blame import Blame
-from aifabric_widgets.models.design import Design, Evaluation, evaluate
-from aifabric_widgets.models.fabric import Fabric
-from aifabric_widgets.models.fault import Fault
-from aifabric_widgets.models.job import Job
+from aifabric_widgets.models import Design, Fabric, Fault, Job, blame, step
+from aifabric_widgets.models.planning.blame import Blame
+from aifabric_widgets.models.planning.design import Evaluation, evaluate
 from aifabric_widgets.panels._design_a_cluster import shared
 from aifabric_widgets.ui import Axis, Chart, Panel, Readout, Stat, call, controls
 

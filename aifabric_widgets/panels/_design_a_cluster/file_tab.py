@@ -11,7 +11,8 @@ import ipywidgets
 
 from aifabric_widgets import _checks
 from aifabric_widgets.formats import _saving, design_file, design_report
-from aifabric_widgets.models.design import _MAX_NAME, Design, Evaluation
+from aifabric_widgets.models import Design
+from aifabric_widgets.models.planning.design import Evaluation
 from aifabric_widgets.ui import controls
 
 _HOW_TO_ASK = "tick Replace"
@@ -51,7 +52,7 @@ class FileTab:
         result = self._present()
         if result.design.name != Design.name:
             return result
-        return replace(result, design=replace(result.design, name=_saving.shown(path.stem)[:_MAX_NAME]))
+        return replace(result, design=replace(result.design, name=_saving.shown(path.stem)[: _checks.LONGEST_TITLE]))
 
     def _save(self, path: Path) -> str:
         return self._write(path, design_file.dumps(self._named(path).design).encode())

@@ -5,9 +5,9 @@ import numpy as np
 
 from aifabric_widgets import _amounts, units
 from aifabric_widgets.formats._saving import FilePath
-from aifabric_widgets.models import frontier
-from aifabric_widgets.models.design import Design, Evaluation, evaluate
-from aifabric_widgets.models.frontier import Advice, Point, Search
+from aifabric_widgets.models import Design, frontier
+from aifabric_widgets.models.planning.design import Evaluation, evaluate
+from aifabric_widgets.models.planning.frontier import Advice, Point, Search
 from aifabric_widgets.panels._design_a_cluster import choices, shared
 from aifabric_widgets.panels._fabric_words import ROUTINGS, WIRINGS, ratio
 from aifabric_widgets.ui import Axis, Chart, Panel, Readout, Stat, call

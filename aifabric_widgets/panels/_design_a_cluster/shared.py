@@ -6,12 +6,9 @@ from typing import Any
 from aifabric_widgets import _amounts, _checks
 from aifabric_widgets.formats import design_file
 from aifabric_widgets.formats._saving import FilePath
+from aifabric_widgets.models import Cluster, Design, Fabric, Fault, Job
 from aifabric_widgets.models import design as designs
-from aifabric_widgets.models.cluster import Cluster
-from aifabric_widgets.models.design import Design, Evaluation
-from aifabric_widgets.models.fabric import Fabric
-from aifabric_widgets.models.fault import Fault
-from aifabric_widgets.models.job import Job
+from aifabric_widgets.models.planning.design import Evaluation
 from aifabric_widgets.ui import Stat, call
 
 TRANSPORTS = {"roce": "RoCE", "infiniband": "InfiniBand", "ultra_ethernet": "Ultra Ethernet", "tcp": "TCP"}

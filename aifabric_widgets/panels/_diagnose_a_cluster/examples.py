@@ -7,13 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from aifabric_widgets import catalog
 from aifabric_widgets.diagnosis import _made
 from aifabric_widgets.formats._nccl import writing
 from aifabric_widgets.formats.nccl_tests import Run
-from aifabric_widgets.models.cluster import Cluster
-from aifabric_widgets.models.fault import Fault
-from aifabric_widgets.models.penalty import Penalty
+from aifabric_widgets.models import Cluster, Fault, Penalty
+from aifabric_widgets.models.evidence import _collective_runs
 
 MENU = {
     "Four A100 nodes": "healthy",
@@ -37,11 +35,11 @@ class Example:
 def example(name: str) -> Example:
     if name == "pairs":
         return Example("Example, made by the model", "".join(map(writing.as_text, _pairs())), _nics(Cluster("B200")))
-    record: _made.SickRun | catalog._MeasuredRun
+    record: _made.SickRun | _collective_runs.Run
     if name in _SICK:
         record = next(run for run in _made.sick_runs() if (run.name, run.collective) == (_SICK[name], "all_reduce"))
     else:
-        record = next(run for run in catalog._measured_runs() if Cluster(**run.hardware) == Cluster("A100", nodes=4))
+        record = next(run for run in _collective_runs.runs() if Cluster(**run.hardware) == Cluster("A100", nodes=4))
     text = writing.as_text(_made.published(record))
     return Example("Example, from a published run", text, _nics(Cluster(**record.hardware)))
 

@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 from itertools import pairwise
 
 from aifabric_widgets import catalog
-from aifabric_widgets.models import server_paths
-from aifabric_widgets.models.server import Server
+from aifabric_widgets.models import Server, server_paths
+from aifabric_widgets.models.host.server import as_graph
 from aifabric_widgets.panels._inside_the_server import links
 from aifabric_widgets.ui import Diagram
 
@@ -37,7 +37,7 @@ class Board:
 
     def __init__(self, diagram: Diagram, server: Server) -> None:
         self._diagram, self._server = diagram, server
-        self._graph = server_paths._graph(server)
+        self._graph = as_graph(server)
         self._at = self._places()
 
     def draw(self, lit: Collection[str], notes: Sequence[str] = (), warned: Collection[int] = ()) -> None:

@@ -1,8 +1,8 @@
 """What the lesson calls the slots and links of a server."""
 
 from aifabric_widgets import units
-from aifabric_widgets.models.server import Server
-from aifabric_widgets.models.server_paths import Link
+from aifabric_widgets.models import Server
+from aifabric_widgets.models.host.server_paths import Link
 
 SLOTS = {
     "own_switch": "On its GPU's switch",

@@ -6,9 +6,7 @@ import ipywidgets
 import numpy as np
 
 from aifabric_widgets import units
-from aifabric_widgets.models import domains
-from aifabric_widgets.models.cluster import Cluster
-from aifabric_widgets.models.job import Job
+from aifabric_widgets.models import Cluster, Job, domains
 from aifabric_widgets.ui import Axis, Chart, Diagram, Panel, Readout, Stat, call, controls
 
 _GPUS, _GPUS_PER_NODE, _RACKS, _ACROSS = 256, 4, 4, 8

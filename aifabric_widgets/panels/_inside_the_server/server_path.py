@@ -1,7 +1,8 @@
 from typing import Any
 
 from aifabric_widgets import units
-from aifabric_widgets.models import _server_data, pcie, server, server_paths
+from aifabric_widgets.models import pcie, server, server_paths
+from aifabric_widgets.models.host import _server_data
 from aifabric_widgets.panels._inside_the_server import board, links
 from aifabric_widgets.ui import Axis, Chart, Diagram, Panel, Readout, Stat, call, controls
 
@@ -35,7 +36,7 @@ def server_path(**start: Any) -> Panel:
             "nic_gbps": controls.steps("NIC speed", [100, 200, 400, 800], 400, units.format_gbps),
             "nvlink": controls.switch("NVLink", True),
             "gpu": controls.menu("GPU", ["A100", "H100", "B200", "MI300X"], "H100"),
-            "cpu": controls.menu("CPU", list(server._socket_links()), "Sapphire Rapids"),
+            "cpu": controls.menu("CPU", list(_server_data.socket_links()), "Sapphire Rapids"),
         },
         more=["source", "nic_gbps", "nvlink", "gpu", "cpu"],
         scenarios={

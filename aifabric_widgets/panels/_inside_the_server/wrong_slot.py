@@ -4,9 +4,8 @@ from typing import Any
 import ipywidgets
 
 from aifabric_widgets import units
-from aifabric_widgets.models import collectives, fault, server_paths
-from aifabric_widgets.models.cluster import Cluster
-from aifabric_widgets.models.penalty import Penalty
+from aifabric_widgets.models import Cluster, Fault, Penalty, collectives, server_paths
+from aifabric_widgets.models.communication import _fault_costs
 from aifabric_widgets.panels import _names
 from aifabric_widgets.panels._inside_the_server import board, links
 from aifabric_widgets.ui import Axis, Chart, Diagram, Panel, Readout, Stat, call, controls
@@ -63,9 +62,9 @@ def _adapt(named: Mapping[str, ipywidgets.ValueWidget]) -> None:
 def _model(wrong: str, count: int, collective: str, size_bytes: float, **hardware: Any) -> object:
     faults: dict[str, object] = {}
     if wrong in links.SLOTS:
-        faults["faults"] = call(fault.Fault, "mispaired_nic", slot=wrong, count=count)
+        faults["faults"] = call(Fault, "mispaired_nic", slot=wrong, count=count)
     elif wrong != "none":
-        faults["faults"] = call(fault.Fault, wrong, **({"count": count} if wrong == "shared_nic" else {}))
+        faults["faults"] = call(Fault, wrong, **({"count": count} if wrong == "shared_nic" else {}))
     return call(collectives.predict, collective, size_bytes, call(Cluster, gpu="H100", **hardware), **faults)
 
 
@@ -79,18 +78,20 @@ def _rows(others: int) -> Axis:
 
 
 def _paths(result: collectives.Prediction) -> Mapping[int, server_paths.Path]:
-    return fault._sending_paths(result.faults[0] if result.faults else None, result.cluster)
+    return _fault_costs.sending_paths(result.faults[0] if result.faults else None, result.cluster)
 
 
 def _slowed(result: collectives.Prediction) -> list[int]:
     return [
-        gpu for gpu, path in _paths(result).items() if fault._path_penalty(path, result.cluster).bandwidth_share < 0.999
+        gpu
+        for gpu, path in _paths(result).items()
+        if _fault_costs.path_penalty(path, result.cluster).bandwidth_share < 0.999
     ]
 
 
 def _time_s(result: collectives.Prediction, path: server_paths.Path | None = None) -> float:
     """The same collective on a healthy cluster, or on one whose slowest path is this."""
-    penalty = fault._path_penalty(path, result.cluster) if path else Penalty()
+    penalty = _fault_costs.path_penalty(path, result.cluster) if path else Penalty()
     return collectives.predict(result.collective, result.size_bytes, result.cluster, penalty=penalty).time_s
 
 

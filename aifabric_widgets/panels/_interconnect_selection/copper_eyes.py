@@ -5,7 +5,8 @@ import numpy as np
 
 from aifabric_widgets import units
 from aifabric_widgets.models import copper, signalling
-from aifabric_widgets.models.copper import Eye, Signal
+from aifabric_widgets.models.cabling import _fec
+from aifabric_widgets.models.cabling.copper import Eye, Signal
 from aifabric_widgets.panels._interconnect_selection.shared import metres, one_in
 from aifabric_widgets.ui import Axis, Chart, Panel, Readout, Stat, call, controls
 
@@ -44,7 +45,7 @@ def copper_eyes(**start: Any) -> Panel:
 
 
 def _repairable(eye: Eye) -> bool:
-    return eye.bit_error_rate <= copper._MOST_ERRORS * (1 + 1e-6)
+    return eye.bit_error_rate <= _fec.MOST_RAW_ERRORS * (1 + 1e-6)
 
 
 def _draw(signal: Signal, loss: Chart, nrz: Chart, pam4: Chart) -> None:
@@ -69,7 +70,7 @@ def _draw_eye(eye: Eye, chart: Chart) -> None:
 
 
 def _readout(signal: Signal) -> Readout:
-    lane, limit = signal.lane, one_in(copper._MOST_ERRORS)
+    lane, limit = signal.lane, one_in(_fec.MOST_RAW_ERRORS)
     verdict = "PAM4 works" if _repairable(signal.pam4) else "PAM4 fails"
     reach = f"On this wire, {lane.gbps}G lanes end at about {copper.reach_m(lane.gbps, signal.awg):.1f} m"
     smear = "With no equalizer, each symbol also spills into the next"

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from aifabric_widgets.models._hall import KINDS, SIZES, Floats, Hall, row_name
-from aifabric_widgets.models.floor import Plan
+from aifabric_widgets.models._arrays import Floats
+from aifabric_widgets.models.cabling._racks import KINDS, SIZES, Hall, row_name
+from aifabric_widgets.models.cabling.floor import Plan
 from aifabric_widgets.panels._interconnect_selection.shared import COLORS, metres
 from aifabric_widgets.ui import Diagram
 

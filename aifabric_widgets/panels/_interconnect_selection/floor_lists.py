@@ -5,8 +5,9 @@ from collections import defaultdict
 import numpy as np
 
 from aifabric_widgets._amounts import dollars, watts
-from aifabric_widgets.models._hall import Hall, Numbers
-from aifabric_widgets.models.floor import Line, Plan
+from aifabric_widgets.models._arrays import Indices
+from aifabric_widgets.models.cabling._racks import Hall
+from aifabric_widgets.models.cabling.floor import Line, Plan
 from aifabric_widgets.panels._interconnect_selection.floor_drawing import contents, numbered
 from aifabric_widgets.panels._interconnect_selection.shared import COLORS, metres
 from aifabric_widgets.ui import Diagram
@@ -69,7 +70,7 @@ def pulls(plan: Plan, rack: int) -> list[tuple[int, Line, str]]:
     return sorted(rows, key=lambda row: row[1].tier or 0)
 
 
-def _racks(hall: Hall, racks: Numbers) -> str:
+def _racks(hall: Hall, racks: Indices) -> str:
     racks = np.unique(racks)
     runs = np.split(racks, np.flatnonzero((np.diff(racks) > 1) | (np.diff(hall.row[racks]) > 0)) + 1)
     names = ", ".join(hall.name(run[0]) + f"–{hall.slot[run[-1]] + 1:02}" * (run.size > 1) for run in runs[:8])

@@ -2,12 +2,11 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from aifabric_widgets import catalog, units
+from aifabric_widgets import _data, units
 from aifabric_widgets._amounts import dollars, watts
-from aifabric_widgets.models import _hall, floor, media, wiring
-from aifabric_widgets.models.cluster import Cluster
-from aifabric_widgets.models.fabric import Fabric
-from aifabric_widgets.models.floor import Plan
+from aifabric_widgets.models import Cluster, Fabric, floor, media, wiring
+from aifabric_widgets.models.cabling import _racks
+from aifabric_widgets.models.cabling.floor import Plan
 from aifabric_widgets.panels._fabric_words import WIRING_MENU
 from aifabric_widgets.panels._interconnect_selection import floor_drawing, floor_lists
 from aifabric_widgets.panels._interconnect_selection.shared import buyer_controls, metres, prices
@@ -20,7 +19,7 @@ _GPUS_PER_SERVER = 8
 
 def floor_plan(**start: Any) -> Panel:
     """What does the floor plan do to the bill?"""
-    buyer, port_usd = buyer_controls(), catalog._figure("fabrics", "unit_costs")["port_usd"]
+    buyer, port_usd = buyer_controls(), _data.figure("fabrics", "unit_costs")["port_usd"]
     return Panel(
         "What does the floor plan do to the bill?",
         controls={
@@ -67,14 +66,14 @@ def _model(
 
 
 def _adapt(chosen: Mapping[str, Any]) -> None:
-    chosen["rack"].max = _racks(*(chosen[n].value for n in ("gpus", "wiring", "servers_per_rack", "racks_per_row")))
+    chosen["rack"].max = _planned(*(chosen[n].value for n in ("gpus", "wiring", "servers_per_rack", "racks_per_row")))
 
 
 @lru_cache(maxsize=1024)
-def _racks(gpus: int, wiring_name: str, servers_per_rack: float, racks_per_row: float) -> int:
+def _planned(gpus: int, wiring_name: str, servers_per_rack: float, racks_per_row: float) -> int:
     network = wiring.build(Cluster(nodes=gpus // _GPUS_PER_SERVER), Fabric(wiring_name, radix=_radix(gpus)))
-    racks_per_row = racks_per_row or floor._squarish_row(network.cluster.nodes / servers_per_rack)
-    return _hall.lay_out(network, int(servers_per_rack), max(int(racks_per_row), 1)).row.size
+    racks_per_row = racks_per_row or _racks.squarish_row(network.cluster.nodes / servers_per_rack)
+    return _racks.lay_out(network, int(servers_per_rack), max(int(racks_per_row), 1)).row.size
 
 
 def _draw(plan: Plan, hall: Diagram, lists: Diagram, rack: int) -> None:

@@ -4,13 +4,14 @@ import math
 
 import ipywidgets
 
-from aifabric_widgets import units
+from aifabric_widgets import _amounts, units
 from aifabric_widgets.models import media
+from aifabric_widgets.models.cabling import _on_sale
 from aifabric_widgets.ui import controls
 
 COLORS = {"passive copper": "third", "active copper": "fourth", "multimode": "second", "single-mode": "first"}
 
-metres = media._format_length
+metres = _amounts.length
 
 
 def one_in(rate: float) -> str:
@@ -29,7 +30,7 @@ def buyer_controls() -> dict[str, ipywidgets.ValueWidget]:
     ports = {"Standard": "standard", "Linear, for LPO": "linear", "Co-packaged": "co_packaged"}
     factors = [0.25, 0.5, 1, 1.5, 2, 3, 5]
     return {
-        "priority": controls.menu("Least", {name.title(): name for name in media._MEASURES}, "cost"),
+        "priority": controls.menu("Least", {name.title(): name for name in _on_sale.MEASURES}, "cost"),
         "ports": controls.menu("Switch ports", ports, "standard"),
         "copper_prices": controls.steps("Copper prices (assumed)", factors, 1, units.format_ratio),
         "optics_prices": controls.steps("Optics prices (assumed)", factors, 1, units.format_ratio),

@@ -4,7 +4,8 @@ from typing import Any
 from aifabric_widgets import units
 from aifabric_widgets._amounts import dollars, watts
 from aifabric_widgets.models import media
-from aifabric_widgets.models.media import Choice, Offer
+from aifabric_widgets.models.cabling import _on_sale
+from aifabric_widgets.models.cabling.media import Choice, Offer
 from aifabric_widgets.panels._interconnect_selection.shared import COLORS, buyer_controls, metres, prices
 from aifabric_widgets.ui import Diagram, Panel, Readout, Stat, call, controls
 
@@ -23,7 +24,7 @@ def which_cable(**start: Any) -> Panel:
         controls={
             "distance_m": controls.steps("Length", _DISTANCES_M, 1.5, metres),
             "link_gbps": controls.steps("Link", [100, 200, 400, 800, 1600], 400, units.format_gbps),
-            "lane_gbps": controls.steps("Each lane", media._LANE_RATES, 100, units.format_gbps),
+            "lane_gbps": controls.steps("Each lane", _on_sale.LANE_RATES, 100, units.format_gbps),
             **buyer_controls(),
         },
         more=["copper_prices", "optics_prices"],
@@ -48,7 +49,7 @@ def _x(length_m: float) -> float:
 
 
 def _draw(choice: Choice, chart: Diagram) -> None:
-    bottom, offers = _TOP + _ROW * len(media._names()), {offer.medium.name: offer for offer in choice.offers}
+    bottom, offers = _TOP + _ROW * len(_on_sale.names()), {offer.medium.name: offer for offer in choice.offers}
     winner, reasons = choice.winner, choice.reasons
     for length_m in (10.0**power for power in range(6)):
         chart.box(_x(length_m) - 0.5, _x(length_m) + 0.5, _TOP, bottom, "grid", behind=True)
@@ -58,7 +59,7 @@ def _draw(choice: Choice, chart: Diagram) -> None:
         chart.text(right, 10, measure.title(), "ink" if deciding else "muted", align="right", bold=deciding)
     chart.text(_VERDICT, 10, "Verdict", "muted", align="left")
 
-    for row, name in enumerate(media._names()):
+    for row, name in enumerate(_on_sale.names()):
         y, offer = _TOP + _ROW * (row + 0.5), offers.get(name)
         won, ink = name not in reasons, "ink" if offer and not offer.obstacle else "muted"
         if won:

@@ -2,11 +2,8 @@ from functools import lru_cache
 from typing import Any, Literal
 
 from aifabric_widgets import units
-from aifabric_widgets.models import collectives, stacks
-from aifabric_widgets.models.cluster import Cluster
-from aifabric_widgets.models.fabric import Fabric
-from aifabric_widgets.models.penalty import Penalty
-from aifabric_widgets.models.stacks import Comparison, Outcome
+from aifabric_widgets.models import Cluster, Fabric, Penalty, collectives, stacks
+from aifabric_widgets.models.network.stacks import Comparison, Outcome
 from aifabric_widgets.panels._interconnect_selection.shared import one_in
 from aifabric_widgets.ui import Axis, Chart, Panel, Readout, Stat, call, controls
 

@@ -1,8 +1,7 @@
 from typing import Any
 
 from aifabric_widgets import units
-from aifabric_widgets.models import injection
-from aifabric_widgets.models.cluster import Cluster
+from aifabric_widgets.models import Cluster, injection
 from aifabric_widgets.models.injection import Totals
 from aifabric_widgets.ui import Axis, Chart, Diagram, Panel, Readout, Stat, call, controls
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from aifabric_widgets import units
 from aifabric_widgets.models import stragglers
-from aifabric_widgets.models.stragglers import Barrier
+from aifabric_widgets.models.training.stragglers import Barrier
 from aifabric_widgets.ui import Axis, Chart, Panel, Readout, Stat, call, controls
 
 _GPUS = [1, 2, 8, 32, 64, 128, 512, 1024, 4096, 16384, 65536, 131072]

@@ -4,10 +4,8 @@ from typing import Any
 import numpy as np
 
 from aifabric_widgets import _amounts, units
-from aifabric_widgets.models import step, stragglers
-from aifabric_widgets.models.cluster import Cluster
-from aifabric_widgets.models.job import Job
-from aifabric_widgets.models.step import Rent, Step
+from aifabric_widgets.models import Cluster, Job, step, stragglers
+from aifabric_widgets.models.training.step import Rent, Step
 from aifabric_widgets.ui import Axis, Chart, Panel, Readout, Stat, call, controls
 
 _GPUS, _SEQUENCE_TOKENS, _TRAINING_TOKENS = 256, 512, 1e12

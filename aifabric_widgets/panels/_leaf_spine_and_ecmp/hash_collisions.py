@@ -6,10 +6,8 @@ from numpy.typing import NDArray
 
 from aifabric_widgets import _checks, units
 from aifabric_widgets._amounts import counted
-from aifabric_widgets.models import loads, wiring
-from aifabric_widgets.models.cluster import Cluster
-from aifabric_widgets.models.fabric import Fabric
-from aifabric_widgets.models.routing import Routed
+from aifabric_widgets.models import Cluster, Fabric, loads, wiring
+from aifabric_widgets.models.network.routing import Routed
 from aifabric_widgets.panels import _fabric_drawing
 from aifabric_widgets.panels._fabric_drawing import FULL
 from aifabric_widgets.panels._fabric_words import ROUTING_MENU

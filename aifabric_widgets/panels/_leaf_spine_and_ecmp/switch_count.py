@@ -2,9 +2,7 @@ from typing import Any
 
 from aifabric_widgets import _checks, units
 from aifabric_widgets._amounts import counted
-from aifabric_widgets.models import dragonfly, wiring
-from aifabric_widgets.models.cluster import Cluster
-from aifabric_widgets.models.fabric import Fabric
+from aifabric_widgets.models import Cluster, Fabric, dragonfly, wiring
 from aifabric_widgets.panels import _fabric_drawing
 from aifabric_widgets.panels._fabric_words import ratio
 from aifabric_widgets.ui import Axis, Chart, Diagram, Panel, Readout, Stat, call, controls

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from aifabric_widgets import catalog, units
+from aifabric_widgets import _data, units
 from aifabric_widgets.models import headroom
 from aifabric_widgets.ui import Axis, Chart, Diagram, Panel, Readout, Stat, call, controls
 
@@ -33,7 +33,7 @@ def buffer_headroom(**start: Any) -> Panel:
         scenarios={
             "A 500 m cable": {"cable_m": 500},
             "Room for it, in three priorities": {"cable_m": 500, "headroom_bytes": 320e3, "priorities": 3},
-            "The DCQCN paper's switch": catalog._published("dcqcn_thresholds")["switch"],
+            "The DCQCN paper's switch": _data.published("dcqcn_thresholds")["switch"],
         },
         model=partial(call, headroom.plan),
         canvases=[

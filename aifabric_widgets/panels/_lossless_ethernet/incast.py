@@ -2,7 +2,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from aifabric_widgets import units
-from aifabric_widgets.models import _switch, lossless
+from aifabric_widgets.models import lossless
+from aifabric_widgets.models.transport import _switch
 from aifabric_widgets.panels._lossless_ethernet import incast_drawing
 from aifabric_widgets.ui import Panel, Readout, Stat, call, controls
 

@@ -5,7 +5,8 @@ import itertools
 import numpy as np
 
 from aifabric_widgets import units
-from aifabric_widgets.models import _simulated, lossless
+from aifabric_widgets.models import lossless
+from aifabric_widgets.models.evidence import _packet_runs
 from aifabric_widgets.panels import _thinning
 from aifabric_widgets.ui import Axis, Chart
 
@@ -78,7 +79,7 @@ def _draw_levels(shares: dict[str, _thinning.Trace], edges_ms: _thinning.Trace, 
 
 
 def _draw_queue(trace: lossless.Incast, queue: Chart) -> None:
-    if simulated := _simulated.queue_trace(trace):
+    if simulated := _packet_runs.queue_trace(trace):
         time_s, size_bytes = (column[simulated[0] <= trace.time_s[-1] * (1 + 1e-9)] for column in simulated)
         time_s, size_bytes = _thinning.extremes(time_s, size_bytes)
         queue.line(time_s * 1e3, np.maximum(size_bytes, _EMPTY_BYTES), "second", width=4, alpha=0.45)

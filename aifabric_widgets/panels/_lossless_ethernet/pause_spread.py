@@ -4,7 +4,9 @@ from typing import Any
 import numpy as np
 
 from aifabric_widgets import units
-from aifabric_widgets.models import _chain, _simulated, pauses
+from aifabric_widgets.models import pauses
+from aifabric_widgets.models.evidence import _packet_runs
+from aifabric_widgets.models.transport import _switch_chain
 from aifabric_widgets.panels._lossless_ethernet import chain_drawing
 from aifabric_widgets.ui import Axis, Chart, Diagram, Panel, Readout, Stat, call, controls
 
@@ -79,7 +81,7 @@ def _draw(spread: pauses.Spread, picture: Diagram, chart: Chart, moment_s: float
     chart.line(time_s[::10], gbps[::10], alpha=0, tips=tips)
     if spread.victim_s:
         chart.text(spread.victim_s, 109, "done", "second", size="small", bold=True)
-    if simulated_s := _simulated.victim_s(spread):
+    if simulated_s := _packet_runs.victim_s(spread):
         chart.dot(simulated_s, 100, "ink", size=9, hollow=True, tip=f"Done in ns-3: {units.format_time(simulated_s)}")
         chart.key("done in ns-3", "ink", "hollow")
 
@@ -106,7 +108,7 @@ def _readout(spread: pauses.Spread) -> Readout:
         sentence = (
             "The victim never uses the congested port. But its packets wait in the same trunk queue, so until the "
             f"incast's 200 MB are through, it is held to what each sender gets: "
-            f"{units.format_gbps(_chain.HOST_GBPS / spread.senders)}."
+            f"{units.format_gbps(_switch_chain.HOST_GBPS / spread.senders)}."
         )
     else:
         sentence = "These buffers hold so much of the incast that pauses never reach the victim's own port."

@@ -4,10 +4,7 @@ import numpy as np
 
 from aifabric_widgets import units
 from aifabric_widgets._amounts import counted
-from aifabric_widgets.models import loads, wiring
-from aifabric_widgets.models.cluster import Cluster
-from aifabric_widgets.models.fabric import Fabric
-from aifabric_widgets.models.job import Job
+from aifabric_widgets.models import Cluster, Fabric, Job, loads, wiring
 from aifabric_widgets.panels import _fabric_drawing
 from aifabric_widgets.panels._fabric_drawing import FULL
 from aifabric_widgets.panels._fabric_words import ROUTING_MENU, WIRING_MENU, percent, ratio

@@ -4,9 +4,7 @@ from typing import Any
 import numpy as np
 
 from aifabric_widgets._amounts import counted
-from aifabric_widgets.models import routing, wiring
-from aifabric_widgets.models.cluster import Cluster
-from aifabric_widgets.models.fabric import Fabric
+from aifabric_widgets.models import Cluster, Fabric, routing, wiring
 from aifabric_widgets.panels import _fabric_drawing
 from aifabric_widgets.panels._fabric_words import WIRING_MENU
 from aifabric_widgets.ui import Diagram, Panel, Readout, Stat, call, controls

@@ -4,10 +4,10 @@ from typing import Any, Literal
 
 import numpy as np
 
-from aifabric_widgets import _amounts, _checks, catalog
+from aifabric_widgets import _amounts, _checks, _data
 from aifabric_widgets._amounts import counted
 from aifabric_widgets.models import rail_cost
-from aifabric_widgets.models.rail_cost import Bill, Saving
+from aifabric_widgets.models.cabling.rail_cost import Bill, Saving
 from aifabric_widgets.panels._fabric_words import percent
 from aifabric_widgets.ui import Axis, Chart, Panel, Readout, Stat, call, controls
 
@@ -25,7 +25,7 @@ _MEASURES: dict[str, tuple[Callable[[Bill], float], float]] = {
 
 def spine_cost(**start: Any) -> Panel:
     """What do the spines cost?"""
-    usual, dollars = catalog._figure("fabrics", "unit_costs"), "${:,}".format
+    usual, dollars = _data.figure("fabrics", "unit_costs"), "${:,}".format
     sizes = Axis("GPUs", 700, 170_000, log=True, ticks={gpus: f"{gpus:,}" for gpus in _GPUS[::2]})
     radixes = Axis("Radix", -0.5, 3.5, ticks=dict(enumerate(map(str, _RADIXES))), grid=False)
     domains = Axis("NVLink domain", -0.5, 5.5, ticks=dict(enumerate(map(str, _DOMAINS))), grid=False)

@@ -3,7 +3,7 @@ from typing import Any
 
 import numpy as np
 
-from aifabric_widgets import catalog, units
+from aifabric_widgets import _data, units
 from aifabric_widgets.models import host_path
 from aifabric_widgets.panels._rdma_vs_tcp import looks, paths_drawing
 from aifabric_widgets.ui import Axis, Chart, Diagram, Panel, Readout, Stat, call, controls
@@ -64,7 +64,7 @@ def _draw(paths: host_path.Paths, picture: Diagram, chart: Chart) -> None:
     chart.line([_SIZES[0], _SIZES[-1]], [paths.cores] * 2, "ink", width=1, dash="dotted")
     chart.key("you have", "ink", "dotted")
 
-    measured = catalog._published("tcp_cores")
+    measured = _data.published("tcp_cores")
     if (paths.link_gbps, paths.mtu_bytes) == (measured["link_gbps"], measured["mtu_bytes"]):
         chart.dot(_SIZES[-1], measured["cores"], "ink", size=9, tip=f"Measured at Microsoft: {measured['note']}")
         chart.text(_SIZES[-1], measured["cores"] * 1.9, "measured", size="small", align="right")

@@ -3,7 +3,7 @@
 import ipywidgets
 
 from aifabric_widgets import units
-from aifabric_widgets.models import recovery
+from aifabric_widgets.models.transport import _timers
 from aifabric_widgets.ui import controls
 from aifabric_widgets.ui._canvas import Dash
 
@@ -25,5 +25,5 @@ def mtu() -> ipywidgets.SelectionSlider:
 
 def rdma_timeout() -> ipywidgets.SelectionSlider:
     """A research NIC's, then NCCL's defaults from the oldest to today's."""
-    nccl_s = [recovery._RDMA_TIMEOUT_S / shorter for shorter in (64, 4, 1)]
+    nccl_s = [_timers.RDMA_S / shorter for shorter in (64, 4, 1)]
     return controls.steps("RDMA's timeout", [100e-6, 1e-3, *nccl_s], nccl_s[-1], units.format_time)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from aifabric_widgets import catalog, units
+from aifabric_widgets import _data, units
 from aifabric_widgets.models import recovery
 from aifabric_widgets.panels._rdma_vs_tcp import looks
 from aifabric_widgets.ui import Axis, Chart, Panel, Readout, Stat, call, controls
@@ -92,7 +92,7 @@ def _draw(network: recovery.LossyNetwork, goodput: Chart, timeouts: Chart) -> No
 
 
 def _draw_measured(goodput: Chart) -> None:
-    curves = catalog._published("goodput_under_loss")
+    curves = _data.published("goodput_under_loss")
     for scheme in ("go_back_n", "selective"):
         name, color, _ = looks.SCHEMES[scheme]
         rates = curves[f"{scheme}_gbps"]

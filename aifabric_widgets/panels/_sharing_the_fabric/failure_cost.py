@@ -18,7 +18,7 @@ _PARTS = {"useful": "compute", "saving": "network", "lost": "bottleneck", "resta
 
 def failure_cost(**start: Any) -> Panel:
     """How often does it break?"""
-    llama_s = checkpoints._LLAMA_GPU_MTBF_S
+    llama_s = checkpoints.run(gpus=1).mtbf_s
     hours = Axis("Hours", 0, _ROW_HOURS, grid=False)
     starts = {row: f"{row * _ROW_HOURS:02}:00" for row in range(_ROWS)}
     return Panel(

@@ -3,9 +3,8 @@ from typing import Any
 
 import numpy as np
 
-from aifabric_widgets import catalog, units
-from aifabric_widgets.models import inference
-from aifabric_widgets.models.cluster import Cluster
+from aifabric_widgets import _checks, _data, catalog, units
+from aifabric_widgets.models import Cluster, inference
 from aifabric_widgets.ui import Axis, Chart, Panel, Readout, Stat, call, controls
 
 _MODELS = ("DeepSeek-V3", "Mixtral 8x7B", "Llama 3 70B", "Llama 3 405B", "GPT-3 175B")
@@ -63,12 +62,16 @@ def _model(model: str, home: str, nic_gbps: float, **demand: Any) -> object:
 def _draw(serving: inference.Serving, queue: Chart, experts: Chart) -> None:
     _draw_queue(serving, queue)
     if serving.experts is None:
-        other = [inference._experts(catalog.model(_MODELS[0]), serving.cluster, each).token_s for each in _USERS]
+        other = [_experts(_MODELS[0], serving, each).token_s for each in _USERS]
         experts.line(_USERS, other, "wait")
         experts.key(f"{_MODELS[0]}, to compare", "wait", "solid")
         experts.text(64, 2e-3, "This model has no experts.", bold=True)
     else:
         _draw_experts(serving, serving.experts, experts)
+
+
+def _experts(model: str | catalog.ModelShape, serving: inference.Serving, users: int) -> inference.Experts:
+    return _checks.instance("experts", inference.serve(model, serving.cluster, users=users).experts, inference.Experts)
 
 
 def _draw_queue(serving: inference.Serving, chart: Chart) -> None:
@@ -92,7 +95,7 @@ def _draw_queue(serving: inference.Serving, chart: Chart) -> None:
 def _draw_experts(serving: inference.Serving, now: inference.Experts, chart: Chart) -> None:
     shape = catalog.model(serving.model)
     users = np.unique(np.geomspace(_USERS[0], _USERS[-1], 25).round().astype(int)).tolist()
-    curve = [inference._experts(shape, serving.cluster, each) for each in users]
+    curve = [_experts(shape, serving, each) for each in users]
     color = now.slower_link
     tips = [f"{n} users: {units.format_time(each.token_s)}" for n, each in zip(users, curve, strict=True)]
     chart.line(users, [each.token_s for each in curve], color, width=2.5, tips=tips, pin=True)
@@ -104,7 +107,7 @@ def _draw_experts(serving: inference.Serving, now: inference.Experts, chart: Cha
     _draw_target(chart, [7, 600], serving.token_target_s)
     _draw_now(chart, serving.users, now.token_s, serving.meets_token_target)
 
-    measured, cluster = catalog._figure("sharing", "deepep"), serving.cluster
+    measured, cluster = _data.figure("sharing", "deepep"), serving.cluster
     if (shape.name, cluster.nic_gbps, now.slower_link) == ("DeepSeek-V3", measured["nic_gbps"], "network"):
         row = measured["gpus"].index(cluster.gpus)
         real = replace(now, dispatch_s=measured["dispatch_us"][row] / 1e6, combine_s=measured["combine_us"][row] / 1e6)

@@ -1,8 +1,8 @@
 from typing import Any
 
 from aifabric_widgets import catalog, units
-from aifabric_widgets.models import collectives
-from aifabric_widgets.models.cluster import Cluster
+from aifabric_widgets.models import Cluster, collectives
+from aifabric_widgets.models.evidence import _collective_runs
 from aifabric_widgets.panels import _names
 from aifabric_widgets.panels._traffic_patterns import curves
 from aifabric_widgets.ui import Axis, Chart, Panel, Readout, Stat, call, controls
@@ -19,7 +19,7 @@ def collective_time(**start: Any) -> Panel:
     size_ticks = {2.0**power: units.format_binary_bytes(2**power) for power in (4, 10, 15, 20, 25, 30)}
     sizes = Axis("Message size", 4, 2**35, log=True, ticks=size_ticks)
     algorithms = {"The fastest": "fastest"} | {look.name: name for name, look in curves.ALGORITHMS.items()}
-    clusters = {name: name for name in sorted(run.name for run in catalog._measured_runs())}
+    clusters = {name: name for name in sorted(run.name for run in _collective_runs.runs())}
     return Panel(
         "How long does it take?",
         controls={

@@ -4,8 +4,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from aifabric_widgets import catalog, units
-from aifabric_widgets.models import _group, _measured, collectives
-from aifabric_widgets.models.cluster import Cluster
+from aifabric_widgets.models import Cluster, collectives
+from aifabric_widgets.models.communication import _group
+from aifabric_widgets.models.evidence import _collective_runs
 from aifabric_widgets.ui import Chart
 from aifabric_widgets.ui._canvas import Dash
 
@@ -74,12 +75,12 @@ def _draw_curve(chosen: collectives.Prediction, algorithm: str, time: Chart, bus
 
 
 def _draw_measured(chosen: collectives.Prediction, name: str, time: Chart, busbw: Chart) -> None:
-    runs = [run for run in catalog._measured_runs() if (run.name, run.collective) == (name, chosen.collective)]
+    runs = [run for run in _collective_runs.runs() if (run.name, run.collective) == (name, chosen.collective)]
     if name != "nearest" and not runs:
         busbw.key("that cluster has no run of this collective", "ink", "hollow")
         return
-    run = runs[0] if runs else _measured.nearest(chosen.collective, chosen.cluster)
-    same = _measured.same_hardware(run, chosen.cluster)
+    run = runs[0] if runs else _collective_runs.nearest(chosen.collective, chosen.cluster)
+    same = _collective_runs.same_hardware(run, chosen.cluster)
     cluster = Cluster(**run.hardware)
     factor = collectives.bus_factor(run.collective, cluster.gpus)
     times_s = [time_us * 1e-6 for time_us in run.time_us]

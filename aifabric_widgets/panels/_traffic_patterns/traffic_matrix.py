@@ -3,9 +3,7 @@ from typing import Any
 import numpy as np
 
 from aifabric_widgets import _checks, catalog, units
-from aifabric_widgets.models import traffic
-from aifabric_widgets.models.cluster import Cluster
-from aifabric_widgets.models.job import Job
+from aifabric_widgets.models import Cluster, Job, traffic
 from aifabric_widgets.ui import Axis, Chart, Panel, Readout, Stat, call, controls
 
 _GPUS_PER_NODE = 8

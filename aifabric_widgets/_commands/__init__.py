@@ -1,0 +1,1 @@
+"""What each word of the `aifabric` command does. `cli.py` reads the words."""

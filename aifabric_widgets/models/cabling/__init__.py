@@ -1,0 +1,4 @@
+"""Cables, and what they cost.
+
+From the signal in one lane to the bill for a hall.
+"""

@@ -1,0 +1,24 @@
+"""The choices that a buyer of cables has."""
+
+from functools import cache
+
+from aifabric_widgets import _checks, _data
+
+LANE_RATES = (25, 50, 100, 200)
+MOST_LANES = 8
+PRICED_GBPS = 400
+MEASURES = {"cost": "cost_usd", "power": "power_w", "latency": "latency_s"}
+PORTS = ("standard", "linear", "co_packaged")
+
+
+def usual_lane_gbps(link_gbps: float) -> int:
+    return next((rate for rate in LANE_RATES if 4 * rate >= link_gbps), LANE_RATES[-1])
+
+
+@cache
+def names() -> tuple[str, ...]:
+    return tuple(row["name"] for row in _data.rows("media", "medium"))
+
+
+def lane_rate(lane_gbps: float) -> int:
+    return _checks.one_of("lane_gbps", lane_gbps, LANE_RATES)
