@@ -8,13 +8,19 @@ AS_ROOT := $(if $(filter 0,$(shell id -u)),--allow-root)
 # JupyterHub's proxy is a Node.js program. Without npm, the test of a class is skipped.
 PROXY := $(if $(shell command -v npm),$(BIN)/configurable-http-proxy)
 
-.PHONY: lab test lint refresh slides bench site test-site
+# All but what starts a browser, a kernel or an installer, and the sweeps through every panel.
+QUICK := aifabric_widgets tests $(addprefix --ignore tests/,browser install site slides notebooks panels/test_every_panel.py)
+
+.PHONY: lab quick test lint refresh slides bench site test-site
 
 lab: $(VENV)/.lessons
 	$(BIN)/aifabric lab $(DIR) $(AS_ROOT) $(ARGS)
 
 test: $(VENV)/.tools $(PROXY)
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+quick: $(VENV)/.tools
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(QUICK) $(ARGS)
 
 lint: $(VENV)/.tools
 	$(BIN)/ruff check .

@@ -1,9 +1,10 @@
 """Argument checks. Each names the argument and what is allowed, and returns the value in its plain form."""
 
 import difflib
+import re
 import reprlib
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
 from typing import Any, TypeVar
 
@@ -70,13 +71,14 @@ def title(name: str, value: Any) -> str:
     return plain
 
 
-def choice(name: str, value: Any, allowed: Iterable[str]) -> str:
+def choice(name: str, value: Any, allowed: Iterable[str], likely_meant: Mapping[str, str] | None = None) -> str:
     """The allowed name that `value` spells, whatever its letter case and surrounding spaces."""
     names = {option.casefold(): option for option in allowed}
     typed = value.strip().casefold()[:100] if isinstance(value, str) else ""
     if typed in names:
         return names[typed]
-    nearest = difflib.get_close_matches(typed, names, n=1)
+    meant = (likely_meant or {}).get(re.sub(r"[ -]", "_", typed))
+    nearest = [meant] if meant in names else difflib.get_close_matches(typed, names, n=1)
     hint = f" Did you mean {names[nearest[0]]!r}?" if nearest else ""
     if not isinstance(value, str) and any(option.isdigit() for option in names):
         hint = " Give the name in quotes."

@@ -5,18 +5,25 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from types import MappingProxyType
-from typing import Any
+from typing import Any, TypeVar
 
-from aifabric_widgets import _files
+from aifabric_widgets import _checks, _files
 
 
 @dataclass(frozen=True, kw_only=True)
 class Record:
     name: str
-    source: str
-    basis: str
+    source: str = "Given by its user"
+    basis: str = "assumed"
     assumed: tuple[str, ...] = ()
     """The fields that `source` does not back."""
+
+    def __post_init__(self) -> None:
+        # Results are remembered by their inputs, and a list cannot be a key.
+        _checks.settle(self, **{name: tuple(value) for name, value in vars(self).items() if isinstance(value, list)})
+
+    def __str__(self) -> str:
+        return self.name
 
 
 def rows(file: str, table: str) -> list[dict[str, Any]]:
@@ -36,3 +43,12 @@ def figure(file: str, name: str) -> Mapping[str, Any]:
 @cache
 def published(name: str) -> dict[str, Any]:
     return dict(figure("published", name))
+
+
+_R = TypeVar("_R", bound=Record)
+
+
+def name_or_record(record: _R, listed: Mapping[str, _R]) -> str | _R:
+    """A record of the catalog is kept as its name, so that both ways of giving it come to the same."""
+    ours = listed.get(record.name)
+    return record.name if record is ours or record == ours else record

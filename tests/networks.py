@@ -9,10 +9,15 @@ from aifabric_widgets.models.fabric import ROUTINGS, WIRINGS
 
 
 @st.composite
-def networks(draw, failures=True, routings=ROUTINGS):
-    gpus, nics = draw(st.sampled_from([(1, 1), (2, 2), (4, 2), (4, 4), (8, 8)]))
+def networks(draw, failures=True, routings=ROUTINGS, any_server=False):
+    """`any_server` adds NVLink domains of several servers, and GPUs with two NICs."""
+    gpus, nics = draw(st.sampled_from([(1, 1), (2, 2), (4, 2), (4, 4), (8, 8), *[(2, 4)] * any_server]))
+    domain = draw(st.sampled_from([None, 16, 24])) if any_server else None
     cluster = Cluster(
-        nodes=draw(st.sampled_from([2, 3, 5, 8, 12, 16, 23, 32, 40])), gpus_per_node=gpus, nics_per_node=nics
+        nodes=draw(st.sampled_from([2, 3, 5, 8, 12, 16, 23, 32, 40])),
+        gpus_per_node=gpus,
+        nics_per_node=nics,
+        nvlink_domain=domain,
     )
     fabric = Fabric(
         draw(st.sampled_from(WIRINGS)),

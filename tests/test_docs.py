@@ -1,5 +1,4 @@
 import importlib
-import pkgutil
 import re
 
 import pytest
@@ -46,6 +45,6 @@ def test_the_reference_lists_exactly_the_public_names():
     listed = {
         module: re.findall(r"`(\w+)`", names) for module, names in re.findall(r"^\| `(\S+)` \|(.*?)\|", section, re.M)
     }
-    assert {f"models.{m.name}" for m in pkgutil.iter_modules(models.__path__) if m.name[0] != "_"} <= set(listed)
+    assert {f"models.{name}" for name in models.__all__ if name.islower()} <= set(listed)
     for module, names in listed.items():
         assert sorted(names) == sorted(importlib.import_module(f"aifabric_widgets.{module}").__all__), module

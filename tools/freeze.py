@@ -17,7 +17,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from aifabric_widgets import cli, exercises, panels
+from aifabric_widgets import exercises, panels
+from aifabric_widgets._commands import dispatch
 from aifabric_widgets.formats import design_file
 from tools import controls, lessons
 
@@ -98,7 +99,7 @@ def _write_names(folder: Path) -> None:
     modules = {name: importlib.import_module(f"aifabric_widgets.{name}") for name in public_modules()}
     names = {f"{path}:{name}": describe(getattr(each, name)) for path, each in modules.items() for name in each.__all__}
     _write_json(folder / "names.json", names)
-    _write_json(folder / "commands.json", flags(cli._parser()))
+    _write_json(folder / "commands.json", flags(dispatch.parser()))
 
 
 def _write_panels(folder: Path) -> None:

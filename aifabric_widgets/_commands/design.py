@@ -5,6 +5,7 @@ import json
 
 from aifabric_widgets import _checks, units
 from aifabric_widgets.formats import _saving, design_file, design_report
+from aifabric_widgets.formats._design import reading, spreadsheet
 from aifabric_widgets.models import design
 from aifabric_widgets.models.training import _memory
 
@@ -18,9 +19,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(parsed: argparse.Namespace) -> int:
-    path = design_file._found(parsed.file)
+    path = reading.found(parsed.file)
     loaded = design_file.load(path)
-    with design_file._within(f"{_saving.shown(path)}:"):
+    with reading.within(f"{_saving.shown(path)}:"):
         result = design.evaluate(loaded)
         if not (memory := result.step.memory).fits:
             needed, capacity = map(units.format_bytes, (memory.needed_bytes, memory.capacity_bytes))
@@ -32,6 +33,6 @@ def run(parsed: argparse.Namespace) -> int:
         target = _saving.as_path(parsed.bom)
         if target.exists() and target.samefile(path):
             raise _checks.InputError("--bom names the design itself. Give the bill a file of its own.")
-        _saving.write(target, design_report._csv(result), parsed.force, "add --force")
+        _saving.write(target, spreadsheet.as_csv(result), parsed.force, "add --force")
     print(report)
     return 0

@@ -40,14 +40,7 @@ def copy_lessons(folder: Path) -> Report:
 def _create(path: Path, content: bytes) -> bool:
     if path.is_symlink() or path.exists():
         return False
-    file = path.open("xb")
-    try:
-        with file:
-            file.write(content)
-    except BaseException:
-        # A half-written lesson would be taken for the learner's own, and kept for ever.
-        path.unlink()
-        raise
+    _files.create(path, content)
     return True
 
 

@@ -24,7 +24,7 @@ def export(folder: Path, live_url: str | None = None) -> list[str]:
     for name, text in files.items():
         # Removed first, or a link of that name would carry the page into another file.
         (folder / name).unlink(missing_ok=True)
-        (folder / name).write_text(text, encoding="utf-8", newline="\n")
+        _files.create(folder / name, text.encode())
     return list(files)
 
 

@@ -6,7 +6,7 @@ faults that would explain a slow one, and `_pairs.py` finds the node that slow p
 
 from collections.abc import Sequence
 
-from aifabric_widgets import _checks
+from aifabric_widgets import _checks, catalog
 from aifabric_widgets.diagnosis import _pairs, _verdict
 from aifabric_widgets.diagnosis._hardware import Stated
 from aifabric_widgets.diagnosis._report import Report
@@ -18,13 +18,14 @@ __all__ = ["Report", "diagnose"]
 def diagnose(
     runs: Sequence[Run],
     *,
-    gpu: str | None = None,
+    gpu: str | catalog.Gpu | None = None,
     nodes: int | None = None,
     gpus_per_node: int | None = None,
     nics_per_node: int | None = None,
     nic_gbps: float | None = None,
     nvlink_domain: int | None = None,
     collective: str | None = None,
+    nic: str | catalog.Nic | None = None,
 ) -> Report:
     """What is stated holds for every run. The rest is inferred from each run's log, or assumed.
 
@@ -38,6 +39,7 @@ def diagnose(
         raise _checks.InputError("runs must be what nccl_tests.read or nccl_tests.read_files returns.")
     stated = Stated(
         gpu=gpu,
+        nic=nic,
         nodes=nodes,
         gpus_per_node=gpus_per_node,
         nics_per_node=nics_per_node,

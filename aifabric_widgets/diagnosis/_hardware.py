@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
-from aifabric_widgets import _checks, catalog
+from aifabric_widgets import _checks, _data, catalog
 from aifabric_widgets._amounts import counted
 from aifabric_widgets.diagnosis import _arithmetic
 from aifabric_widgets.diagnosis._info import Info
@@ -18,7 +18,8 @@ _CARD = re.compile(r"PCIE|\bNVL\b")
 
 @dataclass(frozen=True, kw_only=True)
 class Stated:
-    gpu: str | None = None
+    gpu: str | catalog.Gpu | None = None
+    nic: str | catalog.Nic | None = None
     nodes: int | None = None
     gpus_per_node: int | None = None
     nics_per_node: int | None = None
@@ -28,7 +29,8 @@ class Stated:
 
     def __post_init__(self) -> None:
         checks: dict[str, Any] = {
-            "gpu": lambda name, value: catalog.gpu(_as_listed(value)).name,
+            "gpu": lambda name, value: _data.name_or_record(catalog.gpu(_as_listed(value)), catalog.gpus()),
+            "nic": lambda name, value: _data.name_or_record(catalog.nic(value), catalog.nics()),
             "nodes": lambda name, value: _checks.count(name, value, 1, _limits.GPUS),
             "gpus_per_node": lambda name, value: _checks.count(name, value, 1, _limits.DOMAIN_GPUS),
             "nics_per_node": lambda name, value: _checks.count(name, value, 1, 1024),
@@ -46,6 +48,11 @@ class Fact:
     basis: str
     """ "stated", "inferred" or "assumed"."""
     reason: str = ""
+
+    @property
+    def plain(self) -> Any:
+        """A user's own GPU or NIC is reported by its name."""
+        return str(self.value) if isinstance(self.value, _data.Record) else self.value
 
 
 class Hardware:
@@ -96,11 +103,15 @@ class Hardware:
         if not names:
             self.missing["gpu"] = "The log does not name its GPU."
         elif None in known or len(known) > 1:
-            self.missing["gpu"] = f"No one GPU of the catalog matches {' and '.join(names[:3])}. State the nearest."
-        elif _CARD.search(names[0].upper()) and set(self._gpus_by_host.values()) != {1}:
-            self.missing["gpu"] = f"{names[0]} is a PCIe card, and the model is of GPUs that NVLink joins."
+            self.missing["gpu"] = (
+                f"No one GPU of the catalog matches {' and '.join(names[:3])}. Describe it in a design's [gpu]. "
+                "A GPU that is only similar gives a wrong verdict, unless its links have the same speeds."
+            )
         else:
-            self._settle("gpu", known.pop(), "inferred", "the device list")
+            gpu = catalog.gpu(self._settle("gpu", known.pop(), "inferred", "the device list"))
+            may_be_bridged = gpu.nvlink_domain == 2 and set(self._gpus_by_host.values()) != {1}
+            if may_be_bridged and "nvlink_domain" not in self.facts:
+                self.missing["nvlink_domain"] = f"{names[0]} is a PCIe card. State 2 if bridges join pairs, or else 1."
 
     def _find_layout(self) -> None:
         by_host = self._gpus_by_host
@@ -154,7 +165,7 @@ class Hardware:
         self.cluster = usual
         if usual.domains > 1:
             nics, nic_gbps = self._find_nics(usual, info)
-            self.cluster = replace(usual, nics_per_node=nics, nic_gbps=nic_gbps)
+            self.cluster = replace(usual, nics_per_node=nics, nic_gbps=nic_gbps, nic=self._value("nic"))
 
     def _find_nics(self, usual: Cluster, info: Info) -> tuple[int, float]:
         found = max(info.nics_by_host.values(), default=0)
@@ -169,12 +180,14 @@ class Hardware:
                     "If a node has more, state them: the rest are idle."
                 )
         nics = self._settle("nics_per_node", usual.nics_per_node, "assumed", "one for each GPU")
+        if nic := self._value("nic"):
+            self._settle("nic_gbps", catalog.nic(nic).gbps, "inferred", "the NIC")
         return nics, self._settle("nic_gbps", usual.nic_gbps / max(split, nics // full_node), "assumed", "the usual")
 
 
 def _as_listed(gpu: Any) -> Any:
     """A GPU may be given as nvidia-smi names it."""
-    return (_catalog_name(gpu) or gpu) if isinstance(gpu, str) and not _CARD.search(gpu.upper()) else gpu
+    return (_catalog_name(gpu) or gpu) if isinstance(gpu, str) else gpu
 
 
 def _as_modelled(collective: Any) -> Any:
@@ -184,8 +197,19 @@ def _as_modelled(collective: Any) -> Any:
 
 
 def _catalog_name(device_name: str) -> str | None:
-    words = re.split(r"[^A-Z0-9]+", device_name.upper())
-    return next((name for name in catalog.gpus() if name.upper() in words), None)
+    """The GPU with the longest name whose words are all there. A card never matches the GPU of a baseboard.
+
+    >>> [_catalog_name(each) for each in ("NVIDIA H100 80GB HBM3", "NVIDIA H100 PCIe", "NVIDIA H200 NVL")]
+    ['H100', 'H100 PCIe', None]
+    """
+    words = set(re.split(r"[^A-Z0-9]+", device_name.upper()))
+    is_a_card = bool(_CARD.search(device_name.upper()))
+    matching = [
+        name
+        for name, gpu in catalog.gpus().items()
+        if set(name.upper().split()) <= words and (gpu.nvlink_domain <= 2 or not is_a_card)
+    ]
+    return max(matching, key=len, default=None)
 
 
 def _gpus_by_host(run: Run) -> Counter[str]:

@@ -77,5 +77,5 @@ def run(
     return Run(
         rows=tuple(row(size // unit * unit, time_s) for size, time_s in times_s.items() if size >= unit),
         collective=collective,
-        _devices=tuple(Device(rank, 0, hosts[rank // cluster.gpus_per_node], cluster.gpu) for rank in range(gpus)),
+        _devices=tuple(Device(rank, 0, hosts[rank // cluster.gpus_per_node], str(cluster.gpu)) for rank in range(gpus)),
     )

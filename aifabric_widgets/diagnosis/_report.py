@@ -61,7 +61,7 @@ def _finding_as_dict(finding: Finding) -> dict[str, Any]:
         "summary": finding.summary,
         "share": finding.share,
         "hosts": list(run.hosts),
-        "facts": {name: dict(vars(fact)) for name, fact in finding.facts.items()},
+        "facts": {name: vars(fact) | {"value": fact.plain} for name, fact in finding.facts.items()},
         "missing": dict(finding.missing),
         "causes": [
             {name: getattr(cause, name) for name in shown} | {"evidence": list(cause.evidence)}
@@ -96,7 +96,7 @@ def _finding_lines(finding: Finding, number: int, runs: int) -> Iterator[str]:
         facts = {name: fact for name, fact in finding.facts.items() if fact.basis == basis}
         by_reason: dict[str, list[str]] = {}
         for name, fact in facts.items():
-            value = fact.value if isinstance(fact.value, str) else f"{fact.value:.10g}"
+            value = fact.plain if isinstance(fact.plain, str) else f"{fact.plain:.10g}"
             by_reason.setdefault(fact.reason, []).append(f"{name}={value}")
         parts = [", ".join(values) + (f" ({reason})" if reason else "") for reason, values in by_reason.items()]
         yield from [_wrapped(f"{basis.capitalize()}: {'; '.join(parts)}")] if parts else []

@@ -12,7 +12,7 @@ from aifabric_widgets.diagnosis._info import Info
 from aifabric_widgets.formats.nccl_tests import Run
 from aifabric_widgets.models import Cluster
 
-_FACTS = ("collective", "gpu", "nodes", "gpus_per_node", "nics_per_node", "nic_gbps", "nvlink_domain")
+_FACTS = ("collective", "gpu", "nodes", "gpus_per_node", "nic", "nics_per_node", "nic_gbps", "nvlink_domain")
 _NO_ROWS = "The run has no whole row with any bytes in it. Did it hang or crash?"
 _LACKING = {
     "too_small": ("larger_sizes", "Its messages are too small to show the bandwidth. Run again with -b 8 -e 8G -f 2."),

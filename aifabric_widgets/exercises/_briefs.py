@@ -30,7 +30,7 @@ def _judge(constraints: Callable[[Evaluation], _Missed]) -> Callable[[Any], str 
             # A design may not win by naming its own prices, or its own luck.
             cluster = replace(design.cluster, network_hop_s=None)
             plain = replace(design, cluster=cluster, prices=Prices(), running=Running(), faults=())
-            return " ".join([*_nvlink(cluster), *constraints(evaluate(plain))]) or None
+            return " ".join([*_as_sold(cluster), *constraints(evaluate(plain))]) or None
         except _checks.InputError as mistake:
             return str(mistake)
 
@@ -81,8 +81,10 @@ def cloud(result: Evaluation) -> _Missed:
     yield from _at_most("The worst tenant's slowdown", worst - 1, 0.05, units.format_share)
 
 
-def _nvlink(cluster: Cluster) -> _Missed:
-    """The bill has no price for a larger domain."""
+def _as_sold(cluster: Cluster) -> _Missed:
+    """A design may not win with hardware that the bill has no price for."""
+    if not all(isinstance(each, str | None) for each in (cluster.gpu, cluster.nic)):
+        yield "Hardware: a brief is answered with GPUs and NICs from the catalog, and not with your own."
     sold = catalog.gpu(cluster.gpu).nvlink_domain
     if (cluster.nvlink_domain or sold) > sold:
         yield f"NVLink: it joins at most {sold} {cluster.gpu}s as they are sold, and not {cluster.nvlink_domain:,}."

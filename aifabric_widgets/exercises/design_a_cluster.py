@@ -89,8 +89,8 @@ cloud = Exercise(
         "And with few uplinks, is it enough to place each flow well, or must flows be split?"
     ),
     explanation=(
-        "One answer: rail-optimized at 3:1, with Ultra Ethernet and spraying. RoCE with 16 queue pairs also passes. "
-        "Both split each flow. Adaptive routing keeps it whole, and just misses. "
+        "One answer: rail-optimized at 3:1, with Ultra Ethernet and spraying. Adaptive routing also passes, and so "
+        "does RoCE with 16 queue pairs. All three split each flow. Flowlets keep it whole, and just miss. "
         "A leaf holds a rail of 48 servers, so a ring in the order of the cabling seldom leaves it. "
         "To see the first, load “cloud” in the File tab."
     ),

@@ -1,5 +1,6 @@
-"""Write a file whole or not at all, and over another only when asked."""
+"""Read a small text file. Write a file whole or not at all, and over another only when asked."""
 
+import json
 import os
 import shutil
 import uuid
@@ -8,6 +9,7 @@ from pathlib import Path
 from aifabric_widgets import _checks
 
 FilePath = str | os.PathLike[str]
+MOST_BYTES = 2**20
 
 
 def as_path(path: object) -> Path:
@@ -19,6 +21,28 @@ def as_path(path: object) -> Path:
 def shown(text: object) -> str:
     """With nothing that a terminal would obey."""
     return "".join(each if each.isprintable() else "?" for each in str(text))
+
+
+def read_text(path: Path, kind: str) -> str:
+    try:
+        with path.open("rb") as opened:
+            return decoded(opened.read(MOST_BYTES + 1), kind)
+    except OSError as failure:
+        raise _checks.InputError(f"cannot be read: {failure.strerror}.") from None
+
+
+def decoded(content: bytes, kind: str) -> str:
+    if len(content) > MOST_BYTES:
+        raise too_large(kind)
+    try:
+        return content.decode(json.detect_encoding(content))
+    except UnicodeDecodeError as failure:
+        line = content.count(b"\n", 0, failure.start) + 1
+        raise _checks.InputError(f"Line {line:,} is not text in UTF-8 or UTF-16. Save the file as UTF-8.") from None
+
+
+def too_large(kind: str) -> _checks.InputError:
+    return _checks.InputError(f"It is larger than 1 MiB, so it is not {kind}.")
 
 
 def write(path: FilePath, content: bytes, overwrite: bool, how_to_ask: str) -> None:

@@ -1,7 +1,6 @@
 """TOML as people and their editors write it, with each mistake put in one line."""
 
 import difflib
-import json
 import re
 import reprlib
 import tomllib
@@ -9,11 +8,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from aifabric_widgets import _checks
+from aifabric_widgets.formats import _saving
 
-MAX_BYTES = 2**20
 # tomllib takes time and memory in the square of a dotted key's length, so these bound its work.
 _MAX_LINES, _MAX_LINE = 500, 1000
-_TOO_LARGE = "It is larger than 1 MiB, so it is not a design."
 # What people call a key, where spelling alone would point to a wrong one.
 _ALSO_CALLED = {
     "nodes": ("servers", "hosts", "gpus"),
@@ -31,21 +29,16 @@ _ALSO_CALLED = {
     "fabric": ("network",),
     "format": ("version",),
 }
-
-
-def decoded(content: bytes) -> str:
-    if len(content) > MAX_BYTES:
-        raise _checks.InputError(_TOO_LARGE)
-    try:
-        return content.decode(json.detect_encoding(content))
-    except UnicodeDecodeError as failure:
-        line = content.count(b"\n", 0, failure.start) + 1
-        raise _checks.InputError(f"Line {line:,} is not text in UTF-8 or UTF-16. Save the file as UTF-8.") from None
+EXAMPLES = {
+    "tokens": 'a count such as 15e12, or "15T" in quotes',
+    **dict.fromkeys(("nic_gbps", "storage_gbps", "gbps"), 'a speed in Gb/s such as 400, or "400G" in quotes'),
+    **dict.fromkeys(("oversubscription", "core_oversubscription"), 'a ratio such as 3, or "3:1" in quotes'),
+}
 
 
 def parsed(text: str) -> dict[str, Any]:
-    if len(text) > MAX_BYTES:
-        raise _checks.InputError(_TOO_LARGE)
+    if len(text) > _saving.MOST_BYTES:
+        raise _saving.too_large("a design")
     # Text that was pasted from a page often has no-break spaces.
     lines = re.split(r"\r\n|\r|\n", text.lstrip("\ufeff").replace("\xa0", " "))
     lines = ["" if line.lstrip().startswith("#") else line.rstrip() for line in lines]
@@ -75,7 +68,8 @@ def unknown_key(typed: str, table: str, keys: Mapping[str, Sequence[str]]) -> st
     """`keys` lists the right ones for each table, and for "" those at the top."""
     key = plain(typed)
     opening = f"{reprlib.repr(typed)} is not a key {f'of [{table}]' if table else 'or table of a design'}."
-    places = {name: f"under [{home}]" if home else "above any table" for home, names in keys.items() for name in names}
+    places = {name: f"under [{home}]" for home in reversed(list(keys)) for name in keys[home]}
+    places |= {name: "above any table" for name in keys[""] if name not in ("model", "gpu", "nic")}
     if key in places:
         return f"{opening} Move it {places[key]}."
     nearest, *_ = (
@@ -95,5 +89,7 @@ def _explained(complaint: str, lines: Sequence[str]) -> str:
     if re.match("Cannot (overwrite|declare)", complaint):
         return f"Line {place[1]}, {line[:60]!r}, is given twice. Only [[fault]] may be repeated, in double brackets."
     hint = " Names need straight quotes, true and false are in lower case, and numbers have no commas or units."
+    if (key := plain(line.partition("=")[0])) in EXAMPLES:
+        hint = f" Write {EXAMPLES[key]}."
     reason = repr(complaint[: place.start()][:100])[1:-1]
     return f"Line {place[1]}, {line[:60]!r}, is not valid TOML: {reason}.{hint if '=' in line else ''}"

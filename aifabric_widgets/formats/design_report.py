@@ -1,13 +1,12 @@
 """An evaluated design for people, for programs and for spreadsheets."""
 
-import csv
-import io
-import re
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
 from aifabric_widgets import _amounts, _checks, units
 from aifabric_widgets.formats import _saving
+from aifabric_widgets.formats._design import part_names, spreadsheet
 from aifabric_widgets.formats._saving import FilePath
 from aifabric_widgets.models import blame
 from aifabric_widgets.models.planning.design import Evaluation
@@ -15,28 +14,15 @@ from aifabric_widgets.models.planning.design import Evaluation
 __all__ = ["as_dict", "as_text", "save_bill"]
 
 _VERSION = 1
+_LINE_LENGTH = 100
 _BILL_KEYS = ("group", "item", "count", "cost_usd", "power_w")
-# A spreadsheet may split a cell at a comma or a semicolon, whichever its country uses.
-_FORMULA_START = re.compile(r"(^|[,;])([\s\"']*)(?=[-=+@\uff1d\uff0b\uff0d\uff20])")
-
-_CAUSES = {
-    "compute": "Computing",
-    "tensor": "Tensor traffic",
-    "context": "Context traffic",
-    "expert": "Expert traffic",
-    "pipeline": "Pipeline traffic",
-    "data": "Gradients",
-    "bubble": "Pipeline bubble",
-    "stragglers": "Stragglers",
-    "timeouts": "Timeouts",
-    "storage": "Storage",
-}
 
 
 def as_text(result: Evaluation) -> str:
     """The report that `aifabric design` prints."""
     name = _checks.instance("result", result, Evaluation).design.name
-    sections = [name, _summary(result), _causes(result), _faults(result), _bill(result)]
+    warnings, notes = _paragraphs("Warning", result.warnings), _paragraphs("Note", result.step.notes)
+    sections = [name, *warnings, _summary(result), _causes(result), *notes, _faults(result), _bill(result)]
     return "\n\n".join([*filter(None, sections), "Prices are assumptions unless the design gives its own."])
 
 
@@ -64,25 +50,21 @@ def as_dict(result: Evaluation) -> dict[str, Any]:
             {"kind": each.fault.kind, "share_s": each.share_s, "alone_s": each.alone_s, "repair_s": each.repair_s}
             for each in _shares(result)
         ],
+        "warnings": list(result.warnings),
+        "notes": list(step.notes),
         "bill": [{key: getattr(line, key) for key in _BILL_KEYS} for line in result.bill],
     }
 
 
 def save_bill(result: Evaluation, path: FilePath, *, overwrite: bool = False) -> None:
     """The bill of materials, as CSV."""
-    _saving.write(path, _csv(_checks.instance("result", result, Evaluation)), overwrite, "pass overwrite=True")
+    _saving.write(
+        path, spreadsheet.as_csv(_checks.instance("result", result, Evaluation)), overwrite, "pass overwrite=True"
+    )
 
 
-def _csv(result: Evaluation) -> bytes:
-    text, name = io.StringIO(), _FORMULA_START.sub(r"\1\2'", result.design.name)
-    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(["design", "group", "item", "count", "unit_usd", "cost_usd", "power_w"])
-    for each in result.bill:
-        # Whole numbers read the same whether a country writes a point or a comma.
-        amounts = map(round, (each.cost_usd / each.count, each.cost_usd, each.power_w))
-        writer.writerow([name, each.group, each.item, each.count, *amounts])
-    # Excel takes a file for UTF-8 only if it has a byte-order mark.
-    return text.getvalue().encode("utf-8-sig")
+def _paragraphs(heading: str, remarks: Sequence[str]) -> list[str]:
+    return [textwrap.fill(f"{heading}: {each}", _LINE_LENGTH, break_on_hyphens=False) for each in remarks]
 
 
 def _summary(result: Evaluation) -> str:
@@ -115,7 +97,7 @@ def _causes(result: Evaluation) -> str:
             units.format_share(time_s / step.time_s),
             units.format_time(hidden_s) if hidden_s else "",
         )
-        for part, name in _CAUSES.items()
+        for part, name in part_names.OF_A_STEP.items()
         for time_s, hidden_s in [(step.parts_s[part], step.hidden_s[part])]
         if time_s or hidden_s
     ]

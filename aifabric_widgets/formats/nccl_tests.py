@@ -9,7 +9,6 @@ import stat
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
-from typing import IO, Any
 
 from aifabric_widgets import _checks
 from aifabric_widgets.formats._nccl import cleaning, json_output, other_tools, table
@@ -17,9 +16,10 @@ from aifabric_widgets.formats._nccl.records import TYPE_BYTES, Row, Run
 
 __all__ = ["Row", "Run", "read", "read_files"]
 
-_MOST_BYTES = 100_000_000
 _MOST_LINES = 2_000_000
-_TOO_LARGE = f"it is larger than {_MOST_BYTES // 10**6} MB or {_MOST_LINES:,} lines. Keep only the lines of rank 0."
+_TOO_LARGE = (
+    f"it is larger than {cleaning.MOST_BYTES // 10**6} MB or {_MOST_LINES:,} lines. Keep only the lines of rank 0."
+)
 _SIGNS = ("busbw", "nThread", "Pid", "Collective test", *TYPE_BYTES)
 
 
@@ -45,7 +45,7 @@ def read_files(*paths: str | os.PathLike[str]) -> tuple[Run, ...]:
 
 
 def _runs(log: str | bytes) -> list[Run]:
-    if len(log) > _MOST_BYTES:
+    if len(log) > cleaning.MOST_BYTES:
         raise _checks.InputError(_TOO_LARGE)
     text = cleaning.plain_text(log)
     if text.count("\n") + (text.count("\\n") if "\\" in text else 0) > _MOST_LINES:
@@ -70,7 +70,7 @@ def _read_file(name: str) -> tuple[Run, ...]:
         status = Path(name).stat()
         if stat.S_ISDIR(status.st_mode):
             reason = f"it is a folder. Name its logs, as in {_shown(str(Path(name) / '*.log'))}."
-        elif status.st_size > _MOST_BYTES:
+        elif status.st_size > cleaning.MOST_BYTES:
             reason = _TOO_LARGE
         elif stat.S_ISREG(status.st_mode):
             return _read_unchanged(name, status.st_ino, status.st_size, status.st_ctime_ns)
@@ -89,11 +89,7 @@ def _read_unchanged(name: str, *version: int) -> tuple[Run, ...]:
 
 def _open_and_read(name: str) -> tuple[Run, ...]:
     with Path(name).open("rb") as file:
-        return _read_stream(file, name)
-
-
-def _read_stream(stream: IO[Any], source: str) -> tuple[Run, ...]:
-    return read(stream.read(_MOST_BYTES + 1), source)
+        return read(file.read(cleaning.MOST_BYTES + 1), name)
 
 
 def _shown(name: str) -> str:

@@ -30,3 +30,12 @@ def check_filled(job: Job, cluster: Cluster) -> None:
 def domain_of(cluster: Cluster, gpu: NDArray[np.integer]) -> Ranks:
     """The nodes are spread as evenly as can be over the NVLink domains."""
     return (gpu // cluster.gpus_per_node).astype(np.int64) * cluster.domains // cluster.nodes
+
+
+def first_nodes(nodes: int, groups: int) -> Ranks:
+    """Where each group starts when nodes are spread as in `domain_of`, and last of all where they end.
+
+    >>> first_nodes(nodes=37, groups=3).tolist()
+    [0, 13, 25, 37]
+    """
+    return -(-np.arange(groups + 1, dtype=np.int64) * nodes // groups)

@@ -9,8 +9,10 @@ Where several paths are equally short, the routing chooses:
 
     ecmp      a hash picks one for each queue pair
     static    the destination's port on its leaf picks one (path pinning)
-    adaptive  each flow, kept whole, takes the one that is least loaded
-    spray     each flow's packets are spread over all of them
+    flowlet   each burst takes the one that is least loaded; RDMA seldom pauses, so a flow stays whole
+    adaptive  each packet takes the one that is least loaded, as in InfiniBand and Spectrum-X
+    spray     the sender deals its packets over all of them, as in Ultra Ethernet
+The last two need NICs that can take packets out of order. Both end in an even spread, and the models treat them alike.
 
 Assumed: switch ports run at the NICs' speed. `wiring.build` lays a fabric over a cluster.
 """
@@ -23,10 +25,21 @@ from aifabric_widgets.models import _limits
 __all__ = ["ROUTINGS", "TRANSPORTS", "WIRINGS", "Fabric"]
 
 WIRINGS = ("top_of_rack", "rail_optimized", "rail_only", "multi_plane")
-ROUTINGS = ("ecmp", "static", "adaptive", "spray")
+ROUTINGS = ("ecmp", "static", "adaptive", "spray", "flowlet")
 TRANSPORTS = ("roce", "infiniband", "ultra_ethernet", "tcp")
 
 _MAX_PLANES = 8
+# The trade's words, where spelling alone would suggest a wrong name or none.
+_LIKELY_MEANT = {
+    **dict.fromkeys(("ethernet", "eth", "rdma", "rocev2", "spectrum_x"), "roce"),
+    **dict.fromkeys(("ib", "ndr", "hdr", "xdr", "quantum"), "infiniband"),
+    **dict.fromkeys(("uec", "uet", "srd", "efa"), "ultra_ethernet"),
+    **dict.fromkeys(("tor", "leaf_spine", "clos", "fat_tree"), "top_of_rack"),
+    **dict.fromkeys(("rail", "rails"), "rail_optimized"),
+    **dict.fromkeys(("dlb", "dynamic"), "flowlet"),
+    "ar": "adaptive",
+    "hash": "ecmp",
+}
 
 
 @dataclass(frozen=True)
@@ -61,7 +74,7 @@ class Fabric:
     def __post_init__(self) -> None:
         _checks.settle(
             self,
-            wiring=_checks.choice("wiring", self.wiring, WIRINGS),
+            wiring=_checks.choice("wiring", self.wiring, WIRINGS, _LIKELY_MEANT),
             radix=_checks.count("radix", self.radix, _limits.RADIX[0], _limits.RADIX[1] // _MAX_PLANES),
             oversubscription=_checks.number("oversubscription", self.oversubscription, *_limits.OVERSUBSCRIPTION),
             core_oversubscription=_checks.number(
@@ -69,9 +82,9 @@ class Fabric:
             ),
             spines=None if self.spines is None else _checks.count("spines", self.spines, 1, _limits.RADIX[1]),
             planes=_checks.count("planes", self.planes, 1, _MAX_PLANES),
-            routing=_checks.choice("routing", self.routing, ROUTINGS),
+            routing=_checks.choice("routing", self.routing, ROUTINGS, _LIKELY_MEANT),
             queue_pairs=_checks.count("queue_pairs", self.queue_pairs, 1, 1024),
             polarized=_checks.flag("polarized", self.polarized),
             pxn=_checks.flag("pxn", self.pxn),
-            transport=_checks.choice("transport", self.transport, TRANSPORTS),
+            transport=_checks.choice("transport", self.transport, TRANSPORTS, _LIKELY_MEANT),
         )

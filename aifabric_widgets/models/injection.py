@@ -30,7 +30,8 @@ class Totals:
     @property
     def nvlink_gbps(self) -> float:
         """For one GPU."""
-        return units.gbps(catalog.gpu(self.cluster.gpu).nvlink_bytes_per_s)
+        has_nvlink = self.cluster.gpus_on_nvlink > 1 or self.cluster.gpus_per_node == 1
+        return units.gbps(catalog.gpu(self.cluster.gpu).nvlink_bytes_per_s) if has_nvlink else 0.0
 
     @property
     def cluster_gbps(self) -> float:
@@ -38,7 +39,8 @@ class Totals:
 
     @property
     def bisection_gbps(self) -> float:
-        return self.cluster.nodes // 2 * self.node_gbps
+        """What half of the NICs can send to the other half."""
+        return self.cluster.nodes * self.cluster.nics_per_node // 2 * self.cluster.nic_gbps
 
     @property
     def traditional_servers(self) -> float:

@@ -53,7 +53,7 @@ class Job:
 
     def __post_init__(self) -> None:
         own_shape = isinstance(self.model, catalog.ModelShape)
-        shape = _checked(self.shape) if own_shape else self.shape
+        shape = catalog.model(self.model)
         most = {
             "tensor": shape.heads,
             "context": _limits.GPUS,
@@ -109,19 +109,6 @@ class Job:
     def microbatches(self) -> int:
         """How many pieces each copy of the model works through in one step."""
         return self.batch_sequences // (self.data * self.microbatch_sequences)
-
-
-def _checked(shape: catalog.ModelShape) -> catalog.ModelShape:
-    if shape.family not in ("gpt", "llama"):
-        raise _checks.refusal("model.family", "'gpt' or 'llama'", shape.family)
-    for name in ("layers", "hidden", "feed_forward", "heads", "vocabulary"):
-        _checks.count(f"model.{name}", getattr(shape, name), 1, 2**20)
-    for name in ("positions", "experts", "shared_experts", "expert_feed_forward"):
-        _checks.count(f"model.{name}", getattr(shape, name), 0, 2**20)
-    _checks.count("model.kv_heads", shape.kv_heads, 1, shape.heads)
-    _checks.count("model.experts_per_token", shape.experts_per_token, 0, shape.experts)
-    _checks.count("model.expert_layers", shape.expert_layers, 0, shape.layers if shape.family == "llama" else 0)
-    return shape
 
 
 def _divides(name: str, parts: int, whole: int, things: str, plain: str = "") -> None:

@@ -2,6 +2,7 @@
 
 The GPT count is that of Narayanan et al., "Efficient large-scale language model training on GPU clusters
 using Megatron-LM" (SC 2021). The others add up the weight matrices of each model's published configuration.
+They leave out biases and any extra norms, which are under a thousandth of the whole.
 """
 
 from dataclasses import dataclass
@@ -32,7 +33,7 @@ def parameters(model: str | catalog.ModelShape) -> Parameters:
     shape = catalog.model(model)
     h = shape.hidden
     if shape.family == "gpt":
-        weights = 4 * h * h + 2 * h * shape.feed_forward
+        weights = _attention(shape) + 2 * h * shape.feed_forward
         biases_and_norms = 9 * h + shape.feed_forward
         total = shape.layers * (weights + biases_and_norms) + (shape.vocabulary + shape.positions) * h
         return Parameters(total=total, in_experts=0, active=total)
@@ -41,8 +42,9 @@ def parameters(model: str | catalog.ModelShape) -> Parameters:
     everywhere = (
         shape.layers * (_attention(shape) + 2 * h)
         + (shape.layers - shape.expert_layers) * 3 * h * shape.feed_forward
-        + shape.expert_layers * (shape.shared_experts * expert + shape.experts * h)
-        + 2 * shape.vocabulary * h
+        + shape.expert_layers * (3 * h * _numbers.shared_width(shape) + shape.experts * h)
+        + shape.vocabulary * h
+        + _numbers.looked_up(shape)
         + h
     )
     in_experts = shape.expert_layers * shape.experts * expert
@@ -53,7 +55,8 @@ def parameters(model: str | catalog.ModelShape) -> Parameters:
 def _attention(shape: catalog.ModelShape) -> int:
     h, latent = shape.hidden, shape.latent
     if latent is None:
-        return 2 * h * h + h * _numbers.kv_width(shape)
-    queries = latent.query_rank * (h + 1 + shape.heads * (latent.head_size + latent.rotary_size))
+        return 2 * h * _numbers.query_width(shape) + h * _numbers.kv_width(shape)
+    query_width = shape.heads * (latent.head_size + latent.rotary_size)
+    queries = latent.query_rank * (h + 1 + query_width) if latent.query_rank else h * query_width
     keys_and_values = h * _numbers.kv_width(shape) + latent.kv_rank * (1 + 2 * shape.heads * latent.head_size)
     return queries + keys_and_values + shape.heads * latent.head_size * h

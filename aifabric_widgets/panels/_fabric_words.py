@@ -8,7 +8,7 @@ WIRINGS = {
     "rail_only": "Rail-only",
     "multi_plane": "Two planes",
 }
-ROUTINGS = {"ecmp": "ECMP", "static": "Static", "adaptive": "Adaptive", "spray": "Spraying"}
+ROUTINGS = {"ecmp": "ECMP", "static": "Static", "flowlet": "Flowlets", "adaptive": "Adaptive", "spray": "Spraying"}
 
 WIRING_MENU = {shown: name for name, shown in WIRINGS.items()}
 ROUTING_MENU = {shown: name for name, shown in ROUTINGS.items()}

@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from typing import Any
 
 import numpy as np
@@ -69,6 +69,8 @@ def source(outermost: Call) -> str:
         return variable
 
     def spell(value: Any) -> str:
+        if is_dataclass(value) and not isinstance(value, Call | type):
+            value = _as_call(value)
         if _is_list_of_calls(value):
             return f"[{', '.join(map(spell, value))}]"
         if not isinstance(value, Call):
@@ -83,6 +85,12 @@ def source(outermost: Call) -> str:
 
     assign("result", outermost)
     return "\n".join([*_import_lines(imports), "", *lines, "result"]).lstrip()
+
+
+def _as_call(record: Any) -> Call:
+    given = {each.name: getattr(record, each.name) for each in fields(record) if each.init}
+    defaults = {each.name: each.default for each in fields(record)}
+    return call(type(record), **{name: value for name, value in given.items() if value is not defaults[name]})
 
 
 def _module_names(value: Any) -> Iterator[str]:

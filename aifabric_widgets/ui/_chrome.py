@@ -6,7 +6,7 @@ from typing import Any
 
 import ipywidgets
 
-from aifabric_widgets.ui import controls as _controls
+from aifabric_widgets.ui import _setting
 
 _PLAY_INTERVAL_MS = 1400
 
@@ -53,7 +53,7 @@ class Chrome:
         close_widgets([*self._links, *children, self.more, self._button_style])
 
     def _cells(self, control: ipywidgets.ValueWidget) -> list[ipywidgets.Widget]:
-        if not isinstance(control, _controls._Player):
+        if not isinstance(control, _setting.Player):
             return [control]
         play = ipywidgets.Play(value=control.value, max=control.max, interval=_PLAY_INTERVAL_MS, show_repeat=False)
         # Linked in the browser, so that a slow kernel's echo cannot pull the player back.

@@ -17,7 +17,7 @@ from aifabric_widgets.ui._canvas import Canvas
 from aifabric_widgets.ui._chrome import Chrome, close_widgets, set_class
 from aifabric_widgets.ui._live import LivePlot
 from aifabric_widgets.ui._readout import Readout
-from aifabric_widgets.ui.controls import _assign
+from aifabric_widgets.ui._setting import assign
 
 Values = Mapping[str, Any]
 Controls = Mapping[str, ipywidgets.ValueWidget]
@@ -175,7 +175,7 @@ class Panel(ipywidgets.Box):  # type: ignore[misc]
                 value = values[name]
                 if isinstance(control, ipywidgets.IntSlider) and name not in (exactly or {}):
                     value = min(max(value, control.min), control.max)
-                _assign(name, control, value)
+                assign(name, control, value)
                 if self._adapt:
                     self._adapt(self.controls)
 

@@ -92,8 +92,9 @@ def test_an_unchecked_table_could_be_of_two_collectives():
 @pytest.mark.parametrize(
     ("log", "stated", "missing"),
     [
-        (table().replace("H100", "GH200"), {}, "gpu"),
-        (table().replace("H100 80GB", "H100 PCIe"), {}, "gpu"),
+        (table().replace("H100", "Z900"), {}, "gpu"),
+        (table().replace("H100 80GB", "H100 PCIe"), {}, "nvlink_domain"),
+        (table().replace("H100 80GB", "H200 NVL"), {}, "gpu"),
         (table().replace("H100", "A100", 1), {}, "gpu"),
         (table(sizes=SIZES[:5]), {}, "larger_sizes"),
         (table(sizes=SIZES[:8], slowdown=3), {}, "larger_sizes"),
@@ -238,12 +239,12 @@ def test_names_may_be_given_as_the_tools_print_them():
     assert (found["gpu"][0], found["collective"][0]) == ("H100", "all_reduce")
     assert judged(table(), collective="all_reduce_perf").verdict == "healthy"
     with pytest.raises(InputError, match="gpu must be"):
-        judged(table(), gpu="H100 PCIe")
+        judged(table(), gpu="H200 NVL")
 
 
 def test_a_layout_that_the_log_or_the_model_may_not_share_is_noted():
     assert "the device list shows 2" in judged(table(), gpus_per_node=4).notes[0]
-    assert list(judged(table(), nvlink_domain=5).missing) == ["nvlink_domain"]
+    assert list(judged(table(), nvlink_domain=2).missing) == ["hardware"]
     assert "with no switch" in judged(table(Cluster("V100", 1, 2), slowdown=3)).notes[0]
 
 

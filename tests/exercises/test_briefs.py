@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import pytest
 
+from aifabric_widgets import catalog
 from aifabric_widgets.exercises import design_a_cluster as lesson
 from aifabric_widgets.formats import design_file
 from aifabric_widgets.models.planning.design import Prices
@@ -18,6 +19,7 @@ def changed(brief, **tables):
         ("enterprise", {"cluster": {"nic_gbps": 100}, "fabric": {"wiring": "rail_only"}}),
         ("training_run", {"cluster": {"nic_gbps": 400}, "fabric": {"wiring": "rail_only", "oversubscription": 3}}),
         ("cloud", {"fabric": {"routing": "ecmp", "queue_pairs": 16, "transport": "roce"}}),
+        ("cloud", {"fabric": {"routing": "adaptive"}}),
     ],
 )
 def test_a_brief_accepts_the_shipped_design_and_a_different_one(brief, tables):
@@ -34,8 +36,9 @@ def test_a_brief_accepts_the_shipped_design_and_a_different_one(brief, tables):
         ("enterprise", {"job": {"sequence_tokens": 4096}}, "Job:"),
         ("enterprise", {"cluster": {"nic_gbps": 400}}, "Cost:"),
         ("enterprise", {"floor": {"servers_per_rack": 4}}, "Power for a rack's servers:"),
+        ("enterprise", {"cluster": {"gpu": replace(catalog.gpu("H100"), price_usd=1)}}, "Hardware:"),
         ("enterprise", {"cluster": {"nvlink_domain": 256}}, "NVLink:"),
-        ("cloud", {"fabric": {"routing": "adaptive"}}, "The worst tenant's slowdown:"),
+        ("cloud", {"fabric": {"routing": "flowlet"}}, "The worst tenant's slowdown:"),
         ("training_run", {"fabric": {"queue_pairs": 1}}, "Time with a dead spine:"),
         ("cloud", {"cluster": {"nodes": 64}, "job": {"data": 32}}, "Size:"),
         ("cloud", {"cluster": {"nic_gbps": 200}}, "Bandwidth:"),

@@ -4,7 +4,7 @@ import pkgutil
 import pytest
 
 from aifabric_widgets import exercises
-from aifabric_widgets.exercises import start_here, traffic_patterns
+from aifabric_widgets.exercises import diagnose_a_cluster, start_here, traffic_patterns
 from aifabric_widgets.ui import Exercise
 
 MODULES = [importlib.import_module(m.name) for m in pkgutil.iter_modules(exercises.__path__, f"{exercises.__name__}.")]
@@ -20,6 +20,30 @@ def test_the_solution_passes_and_a_wrong_answer_does_not(exercise):
     assert exercise.check(...).right is None
     for wrong in (-1, "x", lambda *arguments: 1.3 * right(*arguments)):
         assert exercise.check(wrong).right is False
+
+
+# Where many answers are right, or the answer is no number: some that only just fail. test_briefs.py has the briefs'.
+NEAR_MISSES = {
+    "name_the_node": ["A", "C"],
+    "tune_ecn": [(400, 100), (400, 3200)],
+    "choose_an_interval": [6, 30],
+    "lay_out_a_job": [(8, 2), (4, 4)],
+    "count_the_nics": [lambda busbw, gpus, gbps: 1.15 * diagnose_a_cluster._nics_at_work(busbw, gpus, gbps)],
+}
+
+
+@pytest.mark.parametrize("name", sorted(set(EXERCISES) - {"enterprise", "training_run", "cloud"}))
+def test_a_near_miss_is_not_right(name):
+    exec(EXERCISES[name].solution, names := {})
+    right = names["answer"]
+    if name in NEAR_MISSES:
+        misses = NEAR_MISSES[name]
+    elif callable(right):
+        misses = [lambda *arguments, by=by: by * right(*arguments) for by in (0.97, 1.03)]
+    else:
+        misses = [0.94 * right, 1.06 * right]
+    for feedback in map(EXERCISES[name].check, misses):
+        assert feedback.right is False and "raised" not in feedback.message
 
 
 @pytest.mark.parametrize(

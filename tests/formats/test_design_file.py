@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 from aifabric_widgets import catalog, cli
 from aifabric_widgets._checks import InputError
 from aifabric_widgets.formats import design_file, design_report
-from aifabric_widgets.models import Cluster, Job, design
+from aifabric_widgets.formats._design import keys
+from aifabric_widgets.models import Cluster, design
 from tools.lessons import ROOT
 
 KEPT = Path(__file__).with_name("format_1.toml")
@@ -35,7 +36,7 @@ def run(tmp_path, monkeypatch, capsys):
 def test_the_kept_file_of_format_1_still_means_what_it_says():
     written, loaded = tomllib.loads(KEPT.read_text(encoding="utf-8")), design_file.load(KEPT)
     assert (loaded.name, loaded.tokens) == (written["name"], written["job"].pop("tokens"))
-    parts = [(getattr(loaded, table), written[table]) for table in design_file._TABLES]
+    parts = [(getattr(loaded, table), written[table]) for table in keys.PARTS]
     for part, values in [*parts, *zip(loaded.faults, written["fault"], strict=True)]:
         assert {key: getattr(part, key) for key in values} == values
     assert design.evaluate(loaded).step.memory.fits
@@ -47,7 +48,7 @@ def test_the_defaults_of_format_1_have_not_moved():
     assert (least.name, least.tokens, least.faults) == ("Untitled", 1e12, ())
     for table, start in {
         "job": ("Llama 3 8B", 1, 1, 1, 16, 1, False, 512, 8192, 1, 1, False, True, True),
-        "cluster": ("H100", 2, 8, 400, None, False, None, 8),
+        "cluster": ("H100", None, 2, 8, 400, None, False, None, 8),
         "fabric": ("rail_optimized", 64, 1, 1, None, 2, "ecmp", 1, False, True, "roce"),
         "floor": (None, None, "cost", "standard"),
         "running": (True, 0, None, 4, 0),
@@ -57,9 +58,9 @@ def test_the_defaults_of_format_1_have_not_moved():
 
 def test_the_manual_names_every_key_and_its_examples_work(run):
     page = (ROOT / "docs" / "designs.md").read_text(encoding="utf-8")
-    keys = {key for table, keys in design_file._KEYS.items() if table for key in keys}
+    named = {key for table, its_keys in keys.of(keys.NEWEST).items() if table for key in its_keys}
     status, out, _ = run(re.search(r"```toml\n(.*?)```", page, re.S)[1], "--json")
-    assert status == 0 and [key for key in keys | set(json.loads(out)) if f"`{key}`" not in page] == []
+    assert status == 0 and [key for key in named | set(json.loads(out)) if f"`{key}`" not in page] == []
     for name in ("designs", "steps"):
         exec(re.search(r"```python\n(.*?)```", (ROOT / "docs" / f"{name}.md").read_text(encoding="utf-8"), re.S)[1], {})
 
@@ -99,7 +100,7 @@ MISTAKES = {
     "is empty": "\ufeff# nothing yet\r\n",
     "larger than 1 MiB": TEXT + "#" * 2**20,
     "begin with format = 1": TEXT.replace("format = 1", ""),
-    "in format 2": TEXT.replace("format = 1", "format = 2\nnew_key = 1"),
+    "in format 3": TEXT.replace("format = 1", "format = 3\nnew_key = 1"),
     "format must be a whole number": TEXT.replace("format = 1", "format = true"),
     "'nodez' is not a key of [cluster]. The nearest is 'nodes'": TEXT.replace("nodes", "nodez"),
     "The nearest is 'fabric'": TEXT.replace("[fabric]", "[fabrik]"),
@@ -120,9 +121,9 @@ MISTAKES = {
     "In [cluster], nodes must be": TEXT.replace("32", "-1"),
     "In [job], tensor must be": TEXT.replace("tensor = 4", "tensor = nan"),
     "In [job], model must be": TEXT.replace('"Llama 3 70B"', "{ layers = 3 }"),
-    "must divide the cluster's 256 GPUs": TEXT.replace("pipeline = 4", "pipeline = 3"),
+    "Try nodes = 24 or 48, or change tensor": TEXT.replace("pipeline = 4", "pipeline = 3"),
     "the job's 32 GPUs": TEXT.replace("tensor = 4", "tensor = 4\ndata = 2"),
-    "of memory on a GPU that has 80 GB": TEXT.replace("70B", "405B"),
+    "of memory on a GPU that has 85.5 GB": TEXT.replace("70B", "405B"),
     "out of order": TEXT.replace("ecmp", "spray"),
     "Three tiers of 4-port switches": TEXT.replace("queue_pairs = 16", "radix = 4"),
     "hardly ever finish": TEXT + "[running]\ninterval_s = 1e11",
@@ -227,8 +228,6 @@ def test_what_cannot_be_read_or_written_is_explained(tmp_path):
     for path in (tmp_path, tmp_path / "missing.toml"):
         with pytest.raises(InputError, match="cannot be read"):
             design_file.load(path)
-    with pytest.raises(InputError, match="its own shape"):
-        design_file.dumps(replace(DESIGN, job=Job(catalog.model("Llama 3 8B"))))
 
 
 def test_a_shipped_name_ignores_letter_case_as_other_names_do(capsys):

@@ -1,9 +1,11 @@
 """Each way of installing the course, in a new environment, away from the checkout."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
+import tomllib
 
 import pytest
 
@@ -29,6 +31,11 @@ def pip_install(programs, *arguments, **options):
     run(programs / "python", "-m", "pip", "install", "--no-compile", *arguments, **options)
 
 
+def lowest_allowed():
+    project = tomllib.loads((lessons.ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    return ["==".join(re.match(r"([\w-]+)>=([\d.]+)", each).groups()) for each in project["dependencies"]]
+
+
 @pytest.fixture(scope="module")
 def source(tmp_path_factory):
     """The working tree as a repository of its own, uncommitted changes included."""
@@ -47,11 +54,15 @@ def source(tmp_path_factory):
 
 @pytest.fixture(scope="module", params=["wheel", "git"])
 def aifabric(request, source, tmp_path_factory):
+    """The wheel gets the oldest release that we allow of each dependency, and the clone gets the newest."""
     folder = tmp_path_factory.mktemp(request.param)
     if request.param == "wheel":
         run(sys.executable, "-m", "build", "--outdir", folder, source)
     programs = new_environment(folder / "environment")
-    pip_install(programs, *(folder.glob("*.whl") if request.param == "wheel" else [f"git+{source.as_uri()}"]))
+    pip_install(
+        programs,
+        *([*folder.glob("*.whl"), *lowest_allowed()] if request.param == "wheel" else [f"git+{source.as_uri()}"]),
+    )
     return programs / "aifabric"
 
 
@@ -82,6 +93,13 @@ def test_init_and_validate(aifabric, tmp_path):
     for path in [*lessons.paths(), lessons.ROOT / "notebooks" / "glossary.md"]:
         assert (tmp_path / "mine" / path.name).read_bytes() == path.read_bytes()
     assert " 0 outside tolerance" in run(aifabric, "validate", cwd=tmp_path)
+
+
+def test_export_design_and_every_panel(aifabric, tmp_path):
+    assert run(aifabric, "export", "pages", cwd=tmp_path).startswith("Wrote ")
+    assert "Bill of materials" in run(aifabric, "design", "superpod", cwd=tmp_path)
+    check = "from aifabric_widgets import panels; print({make().error for make in panels.ALL.values()})"
+    assert run(aifabric.with_name("python"), "-c", check, cwd=tmp_path).endswith("{None}\n")
 
 
 def test_lab_serves_the_default_folder(aifabric, tmp_path):

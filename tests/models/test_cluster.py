@@ -16,9 +16,9 @@ def test_changing_the_gpu_changes_where_nvlink_ends():
     assert replace(Cluster("GB200", nodes=8), gpu="H100").domains == 8
 
 
-def test_a_domain_smaller_than_a_node_is_refused():
-    with pytest.raises(ValueError, match="nvlink_domain must be a whole number from 8"):
-        Cluster("H100", nvlink_domain=4)
+def test_a_server_of_bridged_cards_needs_no_nic_inside():
+    bridged = Cluster("H100", nodes=3, nvlink_domain=2)
+    assert (bridged.gpus_on_nvlink, bridged.domains) == (2, 3)
 
 
 @pytest.mark.parametrize(

@@ -76,7 +76,8 @@ def test_collisions(shown):
         f"By hash {slowest()}",
         f"each piece {slowest(queue_pairs=16)}",
         f"each destination {slowest(routing='static')}",
-        f"emptiest path {slowest(routing='adaptive')}",
+        f"to the emptiest path {slowest(routing='flowlet')}",
+        f"by the emptiest path {slowest(routing='adaptive')}",
         f"all paths {slowest(routing='spray')}",
     )
 

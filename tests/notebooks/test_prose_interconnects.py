@@ -90,7 +90,8 @@ def test_the_stacks(shown):
     assert shown("A neighbour's incast").infiniband.parts_s["incast"] > plain.infiniband.time_s
     assert shown("A neighbour's incast", dcqcn=False).roce.parts_s["incast"] > plain.infiniband.time_s
     shuffled = shown("Tuned RoCE", placement="shuffled")
-    assert [each.time_s > 1.5 * plain.infiniband.time_s for each in shuffled.outcomes] == [True, True, False]
+    assert [each.time_s > 1.5 * plain.infiniband.time_s for each in shuffled.outcomes] == [False, True, False]
+    assert shuffled.infiniband.parts_s["collisions"] == pytest.approx(0, abs=1e-9)
     hashes = [stacks.compare("all_reduce", 2**30, Cluster(nodes=32), Fabric("top_of_rack"), seed=n) for n in range(40)]
     worse = [ratio for ratio in map(over_infiniband, hashes) if ratio > 2]
     assert 0.35 < len(worse) / len(hashes) < 0.65

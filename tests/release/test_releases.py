@@ -8,7 +8,8 @@ import pickle
 
 import pytest
 
-from aifabric_widgets import cli, panels
+from aifabric_widgets import panels
+from aifabric_widgets._commands import dispatch
 from aifabric_widgets.formats import design_file
 from aifabric_widgets.models import design
 from aifabric_widgets.ui import Panel
@@ -92,7 +93,7 @@ def test_a_name_keeps_its_place_its_parameters_and_its_members(name, promised):
 
 @each_of("commands")
 def test_a_command_keeps_its_flags(name, promised):
-    assert set(promised) <= set(freeze.flags(cli._parser())[name])
+    assert set(promised) <= set(freeze.flags(dispatch.parser())[name])
 
 
 @each_of("panels")

@@ -15,7 +15,7 @@ from aifabric_widgets.models import checkpoints, inference
 )
 def test_a_wrong_model_of_inference_fails(section, name, wrong, monkeypatch):
     assert {row.verdict for row in section()} == {"ok"}
-    monkeypatch.setattr(inference, name, wrong)
+    monkeypatch.setattr(f"{inference.__name__}.{name}", wrong)
     assert "FAILED" in {row.verdict for row in section()}
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from aifabric_widgets import _checks
 
+MOST_BYTES = 100_000_000
 _CHUNK = 2**20
 _SAMPLE = 4096
 _PACKED = (b"\x1f\x8b", b"PK\x03\x04", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
@@ -39,9 +40,10 @@ def _chunks(log: str | bytes) -> Iterator[str]:
 
 
 def is_binary(log: str | bytes) -> bool:
-    if isinstance(log, str) or not json.detect_encoding(log).startswith("utf-8"):
+    if isinstance(log, str):
         return False
-    return b"\0" in log[:_SAMPLE] or log[:_SAMPLE].decode(errors="replace").count("\ufffd") > len(log[:_SAMPLE]) / 10
+    sample = log[:_SAMPLE].decode(json.detect_encoding(log), errors="replace")
+    return "\0" in sample or len(sample.encode("ascii", "ignore")) < 0.6 * len(sample)
 
 
 def _plain(chunk: str) -> str:

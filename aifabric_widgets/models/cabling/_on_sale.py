@@ -5,6 +5,7 @@ from functools import cache
 from aifabric_widgets import _checks, _data
 
 LANE_RATES = (25, 50, 100, 200)
+LINK_RATES = (25, 50, 100, 200, 400, 800, 1600)
 MOST_LANES = 8
 PRICED_GBPS = 400
 MEASURES = {"cost": "cost_usd", "power": "power_w", "latency": "latency_s"}

@@ -19,7 +19,7 @@ import numpy as np
 from aifabric_widgets import _amounts, _checks, _data
 from aifabric_widgets.models import _limits
 from aifabric_widgets.models._arrays import Floats, Indices, rank_among_equals
-from aifabric_widgets.models.cabling import _bundles, _on_sale, _racks, media
+from aifabric_widgets.models.cabling import _bundles, _on_sale, _racks, _switch_prices, media
 from aifabric_widgets.models.cabling._bundles import Bundles
 from aifabric_widgets.models.cabling._racks import KINDS, Hall
 from aifabric_widgets.models.cabling.media import Medium
@@ -168,7 +168,8 @@ def plan(
 
     A rack holds four servers, or one NVLink domain if that is more, unless `servers_per_rack` says otherwise.
     `racks_per_row` counts racks of servers, and by default makes the hall roughly square. `port_usd` is for 400G of a
-    switch. `lane_gbps`, `priority`, `ports` and `prices_usd` are those of `media.choose`.
+    switch, and by default is a quarter more for InfiniBand, Ultra Ethernet or any routing that watches the load.
+    `lane_gbps`, `priority`, `ports` and `prices_usd` are those of `media.choose`.
     """
     network = wiring.build(cluster, fabric)
     if servers_per_rack is None:
@@ -179,7 +180,7 @@ def plan(
         racks_per_row = _racks.squarish_row(cluster.nodes / servers_per_rack)
     racks_per_row = _checks.count("racks_per_row", racks_per_row, 1, 1024)
     slack_m = _checks.number("slack_m", slack_m, 0, 100)
-    link_gbps = _checks.number("nic_gbps, over any planes,", network.link_gbps, 25, 1600)
+    link_gbps = _link_gbps(network)
     if lane_gbps is None:
         # A port that is split among planes keeps its lanes, for as long as each part can have one.
         lane_gbps = _on_sale.usual_lane_gbps(min(cluster.nic_gbps, 4 * link_gbps))
@@ -208,9 +209,23 @@ def plan(
     )
 
 
+def _link_gbps(network: wiring.Network) -> float:
+    if network.link_gbps in _on_sale.LINK_RATES:
+        return network.link_gbps
+    *slower, fastest = _on_sale.LINK_RATES
+    name = "nic_gbps" if network._planes == 1 else "nic_gbps / planes"
+    speeds = f"{', '.join(map(str, slower))} or {fastest}"
+    raise _checks.InputError(
+        f"{name} must be a speed at which cables are sold ({speeds}), not {network.link_gbps:g}.",
+        plain=f"No cable is sold at {network.link_gbps:g}G. Links run at {speeds} Gb/s.",
+    )
+
+
 def _switches(network: wiring.Network, port_usd: float | None) -> Line:
     usual, radix, gbps = _data.figure("fabrics", "unit_costs"), network.fabric.radix, network.cluster.nic_gbps
-    port_usd = _checks.number("port_usd", usual["port_usd"] if port_usd is None else port_usd, 0, 1e6)
+    port_usd = _checks.number(
+        "port_usd", _switch_prices.port_usd(network.fabric) if port_usd is None else port_usd, 0, 1e6
+    )
     ports = network.switches * radix * gbps / _on_sale.PRICED_GBPS
     item = f"Switch, {radix} × {gbps:g}G"
     return Line(item=item, count=network.switches, cost_usd=ports * port_usd, power_w=ports * usual["port_w"])

@@ -9,6 +9,7 @@ a switch is paid for. NICs, fibre and NVLink are left out. The prices and watts 
 Source: Wang et al., "Rail-only" (arXiv 2307.12169).
 """
 
+import math
 from dataclasses import dataclass
 
 from aifabric_widgets import _checks, _data
@@ -16,6 +17,10 @@ from aifabric_widgets.models import _limits, _rails, topology
 from aifabric_widgets.models.fabric import Fabric
 
 __all__ = ["Bill", "Saving", "compare"]
+
+# Assumed: a larger NVLink domain is a rack of trays, as for GB200.
+_LARGEST_SERVER = 8
+_GPUS_IN_A_TRAY = 4
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,6 +86,7 @@ def compare(
     given = {"port_usd": port_usd, "transceiver_usd": transceiver_usd, "port_w": port_w, "transceiver_w": transceiver_w}
     each = {name: _checks.number(name, usual[name] if n is None else n, 0.001, 1e6) for name, n in given.items()}
     gpus = domains * nvlink_domain
+    per_server = nvlink_domain if nvlink_domain <= _LARGEST_SERVER else math.gcd(nvlink_domain, _GPUS_IN_A_TRAY)
 
     def bill(parts: int, size: topology.ClosSize) -> Bill:
         ports = parts * size.switches * size.radix
@@ -99,6 +105,6 @@ def compare(
         nvlink_domain=nvlink_domain,
         port_usd=each["port_usd"],
         transceiver_usd=each["transceiver_usd"],
-        rail_optimized=bill(1, topology.clos_size(gpus, radix)),
+        rail_optimized=bill(*_rails.networks(gpus // per_server, per_server, Fabric("rail_optimized", radix=radix))),
         rail_only=bill(*_rails.networks(domains, nvlink_domain, fabric)),
     )

@@ -69,10 +69,15 @@ def _ring(collective: str, group: Group) -> Cost:
 
 
 def _tree(group: Group, tuning: Tuning) -> Cost:
-    """A chain through each domain and a pair of binary trees between domains: up to sum, down to share."""
+    """A chain through each server and a pair of binary trees between servers: up to sum, down to share.
+
+    Where NVLink joins several servers, the lower branches of the trees are on NVLink.
+    """
     local = group.gpus_per_domain
+    servers_per_domain = math.ceil(local / group.gpus_per_server)
+    nvlink_hops = group.gpus_per_server - 1 + math.floor(math.log2(servers_per_domain))
     return Cost(
-        hops_s=2 * (local - 1) * group.nvlink_hop_s + _tree_hops_s(group),
+        hops_s=2 * nvlink_hops * group.nvlink_hop_s + _tree_hops_s(group),
         nvlink_s_per_byte=bus_factor("all_reduce", local) / (tuning.tree_share * group.nvlink_bytes_per_s),
         network_s_per_byte=_tree_s_per_byte(group, tuning),
     )
@@ -121,10 +126,10 @@ def _all_pairs(group: Group) -> Cost:
 
 
 def _to_neighbour(group: Group) -> Cost:
-    """Only the last GPU of each domain uses the network."""
+    """Only the last GPU of each domain uses the network. In a mesh, one peer means one link."""
     crosses = group.domains > 1
     return Cost(
         hops_s=max(group.nvlink_hop_s, group.network_hop_s if crosses else 0),
-        nvlink_s_per_byte=1 / group.nvlink_bytes_per_s if group.gpus_per_domain > 1 else 0,
+        nvlink_s_per_byte=1 / group.one_peer_bytes_per_s if group.gpus_per_domain > 1 else 0,
         network_s_per_byte=1 / group.lone_nic_bytes_per_s if crosses else 0,
     )

@@ -5,11 +5,12 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from aifabric_widgets import _checks, catalog, units
-from aifabric_widgets.models import _limits
+from aifabric_widgets.models import _rails
 from aifabric_widgets.models._tuning import TUNING
 from aifabric_widgets.models.cluster import Cluster
 from aifabric_widgets.models.communication import _group
-from aifabric_widgets.models.host import _server_data, pcie, server_paths
+from aifabric_widgets.models.fabric import Fabric
+from aifabric_widgets.models.host import _over_pcie, _server_data, server_paths
 from aifabric_widgets.models.host.server import Server
 from aifabric_widgets.models.penalty import Penalty
 from aifabric_widgets.models.transport import recovery
@@ -53,17 +54,20 @@ def lossy(cluster: Cluster, loss: float) -> recovery.LossyNetwork:
     return recovery.LossyNetwork(loss=loss, link_gbps=link_gbps(cluster), gpus=max(cluster.gpus, 2 * _server_data.GPUS))
 
 
-@lru_cache(maxsize=64)
 def without_nvlink(cluster: Cluster) -> Penalty:
-    """Each GPU of a server sends to the next, round a ring."""
-    gpus = min(cluster.gpus_per_node, _server_data.GPUS)
-    if gpus == 1:
+    if cluster.gpus_per_node == 1:
         return Penalty()
-    generation = _generation_for(units.gbps(catalog.gpu(cluster.gpu).pcie_bytes_per_s))
-    ring = [(f"GPU {gpu}", f"GPU {(gpu + 1) % gpus}") for gpu in range(gpus)]
-    paths = server_paths.together(Server(cluster.gpu, pcie_generation=generation, nvlink=False), ring)
-    healthy_gbps = units.gbps(_group.whole_cluster(cluster).nvlink_bytes_per_s)
-    return Penalty(nvlink_share=min(1, min(path.gbps for path in paths) / healthy_gbps))
+    over_pcie = _over_pcie.ring_bytes_per_s(cluster.gpu, cluster.gpus_per_node)
+    return Penalty(nvlink_share=min(1, over_pcie / _group.whole_cluster(cluster).nvlink_bytes_per_s))
+
+
+def without_spines(dead: int, cluster: Cluster, fabric: Fabric) -> Penalty:
+    """The share of a leaf's uplinks that is left. The dead spines are all in one pod of one plane or rail."""
+    _, size = _rails.networks(*_rails.hosts_and_rails(cluster, fabric), fabric)
+    if not size.spines:
+        return Penalty()
+    spines_of_a_leaf = size.spines // size.pods
+    return Penalty(bandwidth_share=max(0, 1 - dead / spines_of_a_leaf))
 
 
 def path_penalty(path: server_paths.Path, cluster: Cluster) -> Penalty:
@@ -101,16 +105,10 @@ def sending_paths(fault: "Fault | None", cluster: Cluster) -> Mapping[int, serve
         cluster.gpu,
         nic_gbps=round(nic_gbps, 9),
         nic_slots=[slot if slot and gpu in moved else "own_switch" for gpu in range(_server_data.GPUS)],
-        pcie_generation=_generation_for(max(gpu_pcie_gbps, nic_gbps)),
+        pcie_generation=_over_pcie.generation_for(max(gpu_pcie_gbps, nic_gbps)),
         gpudirect=kind != "no_gpudirect",
     )
     exits = [0 if gpu in sharing else gpu for gpu in gpus]
     sending = [(f"GPU {each}", f"NIC {each}") for each in exits]
     paths = server_paths.together(server, [*sending, *((nic, gpu) for gpu, nic in sending)])
     return dict(zip(gpus, paths[:pairs], strict=True))
-
-
-def _generation_for(gbps: float) -> int:
-    """The oldest generation whose 16 lanes reach this rate, or else the newest."""
-    oldest, newest = _limits.PCIE_GENERATIONS
-    return next((each for each in range(oldest, newest) if pcie.link_gbps(each) >= gbps), newest)

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from aifabric_widgets import catalog, units
 from aifabric_widgets.models._tuning import TUNING, Tuning
 from aifabric_widgets.models.cluster import Cluster
+from aifabric_widgets.models.host import _over_pcie
 from aifabric_widgets.models.penalty import Penalty
 
 # Assumed: on four GPUs or fewer the switch saves too few bytes to beat a ring.
@@ -21,8 +22,11 @@ class Group:
     gpus: int
     domains: int
     gpus_per_domain: int
+    gpus_per_server: int
     nvlink_bytes_per_s: float
-    """For each GPU."""
+    """For each GPU, round a ring inside its domain. Where NVLink does not join the whole domain, this is PCIe's."""
+    one_peer_bytes_per_s: float
+    """The same, for a GPU that sends to only one other."""
     nvls_bytes_per_s: float | None
     """The busbw of a reduction in the NVSwitch, where there is one."""
     pooled_nic_bytes_per_s: float
@@ -40,17 +44,15 @@ def whole_cluster(cluster: Cluster, tuning: Tuning = TUNING) -> Group:
     """All of a healthy cluster's GPUs, on a fabric that never congests."""
     gpu = catalog.gpu(cluster.gpu)
     gpus_per_domain = math.ceil(cluster.gpus / cluster.domains)
-    nvlink = gpu.nvlink_bytes_per_s
-    if gpu.mesh:
-        nvlink *= min(1, max(1, gpus_per_domain - 1) / (gpu.nvlink_domain - 1))
-
+    in_a_ring, to_one_peer = _inside_bytes_per_s(cluster, gpus_per_domain, tuning)
     # Assumed: Rubin's switch keeps Blackwell's ratio.
     nvls_ratios = {
         "Hopper": tuning.nvls_hopper,
         "Blackwell": tuning.nvls_blackwell,
         "Rubin": tuning.nvls_blackwell,
     }
-    has_nvls = gpu.architecture in nvls_ratios and gpus_per_domain >= _FEWEST_GPUS_FOR_NVLS
+    has_nvswitch = not gpu.mesh and not over_pcie(cluster)
+    has_nvls = has_nvswitch and gpu.architecture in nvls_ratios and gpus_per_domain >= _FEWEST_GPUS_FOR_NVLS
 
     nic = units.bytes_per_s(cluster.nic_gbps)
     per_gpu = min(_nics_and_pcie_bytes_per_s(cluster))
@@ -60,15 +62,46 @@ def whole_cluster(cluster: Cluster, tuning: Tuning = TUNING) -> Group:
         gpus=cluster.gpus,
         domains=cluster.domains,
         gpus_per_domain=gpus_per_domain,
-        nvlink_bytes_per_s=nvlink * tuning.nvlink_share,
-        nvls_bytes_per_s=nvlink * nvls_ratios[gpu.architecture] if has_nvls else None,
+        gpus_per_server=cluster.gpus_per_node if over_pcie(cluster) else min(cluster.gpus_per_node, gpu.gpus_per_node),
+        nvlink_bytes_per_s=in_a_ring,
+        one_peer_bytes_per_s=to_one_peer,
+        nvls_bytes_per_s=gpu.nvlink_bytes_per_s * nvls_ratios[gpu.architecture] if has_nvls else None,
         pooled_nic_bytes_per_s=per_domain * tuning.nic_share,
         shared_nic_bytes_per_s=per_gpu * tuning.nic_share,
         lone_nic_bytes_per_s=max(nic, per_gpu) * tuning.nic_share,
         sharp_bytes_per_s=per_domain * tuning.sharp_share if has_sharp else None,
         nvlink_hop_s=tuning.nvlink_hop_s,
-        network_hop_s=cluster.network_hop_s or tuning.network_hop_s,
+        network_hop_s=cluster.network_hop_s or tuning.network_hop_s + _slower_nic_s(cluster),
     )
+
+
+def over_pcie(cluster: Cluster) -> bool:
+    """Whether some GPUs of a server have no NVLink between them."""
+    return cluster.gpus_on_nvlink < cluster.gpus_per_node
+
+
+def _inside_bytes_per_s(cluster: Cluster, gpus_per_domain: int, tuning: Tuning) -> tuple[float, float]:
+    """What a GPU can send inside its domain: round rings, and to a single peer."""
+    gpu = catalog.gpu(cluster.gpu)
+    nvlink = gpu.nvlink_bytes_per_s * tuning.nvlink_share
+    if over_pcie(cluster):
+        pcie = _over_pcie.ring_bytes_per_s(cluster.gpu, cluster.gpus_per_node)
+        # Bridged GPUs pool their PCIe links, as the GPUs of a server pool their NICs: each is the way out for one ring.
+        return min(cluster.gpus_on_nvlink * pcie, max(nvlink, pcie)), pcie
+    if not nvlink:
+        return gpu.pcie_bytes_per_s, gpu.pcie_bytes_per_s
+    if gpu.mesh:
+        one_link = nvlink / max(gpu.nvlink_domain - 1, 1)
+        return min(nvlink, max(gpus_per_domain - 1, 1) * one_link), one_link
+    return nvlink, nvlink
+
+
+def _slower_nic_s(cluster: Cluster) -> float:
+    """Assumed: the usual hop is for a ConnectX-7, and a slower NIC adds its difference."""
+    if cluster.nic is None:
+        return 0.0
+    own_s, usual_s = (catalog.nic(each).latency_s or 0.0 for each in (cluster.nic, "ConnectX-7"))
+    return max(own_s - usual_s, 0.0)
 
 
 def held_by_pcie(cluster: Cluster) -> bool:
@@ -88,6 +121,7 @@ def penalized(group: Group, penalty: Penalty) -> Group:
     return replace(
         group,
         nvlink_bytes_per_s=group.nvlink_bytes_per_s * penalty.nvlink_share,
+        one_peer_bytes_per_s=group.one_peer_bytes_per_s * penalty.nvlink_share,
         nvls_bytes_per_s=group.nvls_bytes_per_s and group.nvls_bytes_per_s * penalty.nvlink_share,
         pooled_nic_bytes_per_s=group.pooled_nic_bytes_per_s * share,
         shared_nic_bytes_per_s=group.shared_nic_bytes_per_s * share,

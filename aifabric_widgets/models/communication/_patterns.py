@@ -32,6 +32,11 @@ def of(collective: str, groups: Ranks, domain: Ranks, interleave: int) -> Patter
     return pipeline(groups, interleave) if collective == "sendrecv" else rings(groups, domain)
 
 
+def peers(collective: str, members: int) -> int:
+    """The most GPUs that one member of a group sends to."""
+    return members - 1 if collective == "alltoall" else 2
+
+
 def all_pairs(groups: Ranks) -> Pattern:
     members = groups.shape[1]
     sender, receiver = np.nonzero(~np.eye(members, dtype=bool))

@@ -15,7 +15,7 @@ busy with other work, and NCCL's switches between protocols, which put steps and
 bandwidths are those of NVIDIA/nccl-tests, doc/PERFORMANCE.md. docs/accuracy.md compares the model with real clusters.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from aifabric_widgets import _checks
@@ -51,7 +51,7 @@ class Prediction:
     transfer_s: float
     ramp_s: float
     slower_link: str
-    """ "nvlink" or "network": the one that sets `transfer_s`."""
+    """ "nvlink" or "network": the one that sets `transfer_s`. Among PCIe cards, "nvlink" stands for PCIe."""
     stall_s: float = 0.0
     faults: tuple[Fault, ...] = ()
 
@@ -76,6 +76,11 @@ class Prediction:
     def crossover_bytes(self) -> float:
         """The size at which transfer takes as long as latency."""
         return self.size_bytes * self.latency_s / self.transfer_s
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Why this time may surprise, in words."""
+        return tuple(_notes(self))
 
 
 def predict(
@@ -137,6 +142,25 @@ def bus_factor(collective: str, gpus: int) -> float:
     """
     collective = _checks.choice("collective", collective, COLLECTIVES)
     return _algorithms.bus_factor(collective, _checks.count("gpus", gpus, 1, _limits.GPUS))
+
+
+def _notes(result: Prediction) -> Iterator[str]:
+    cluster = result.cluster
+    if _group.over_pcie(cluster) and result.slower_link == "nvlink":
+        yield (
+            "NVLink does not join all the GPUs of a server, so PCIe sets the pace. "
+            "Real servers differ widely in this, with their CPUs and PCIe switches."
+        )
+    if result.slower_link != "network":
+        return
+    if cluster.domains < cluster.nodes:
+        yield (
+            f"These {cluster.nodes:,} nodes need {cluster.domains:,} NVLink domains, and the smallest has "
+            f"{cluster.nodes // cluster.domains:,} of them. A domain sends through its own nodes' NICs, so the time "
+            "jumps when one more node opens a new domain and each is left with fewer."
+        )
+    if result.collective == "all_reduce" and result.algorithm in ("tree", "nvls") and cluster.domains in (2, 3):
+        yield "Two domains only swap their sums, and each sends the buffer once. From three on, each sends it twice."
 
 
 def _offered(algorithm: str, collective: str, offered: Collection[str]) -> str:

@@ -11,8 +11,9 @@ the penalty. One such server therefore costs as much as if all had the fault. As
 - GPUs that share a NIC reach it over NVLink, through the GPU beside it, as NCCL's rings and trees do.
 - Several faults are in different servers, so the worst of them counts.
 
-TCP's cost comes from `host_path.py`, that of loss from `recovery.py`, and that of hashing from `collisions.py`. A fault
-is not told the fabric, so a dead spine costs the least that it can: its share of a default `Fabric`'s uplinks.
+TCP's cost comes from `host_path.py`, that of loss from `recovery.py`, and that of hashing from `collisions.py`. Here a
+dead spine costs its share of the uplinks, which is what traffic that fills them evenly loses. Other traffic loses less
+or more, so `step.predict` takes the spine out of its fabric and routes the job's own flows round it.
 """
 
 from collections.abc import Callable
@@ -91,8 +92,11 @@ class Fault:
     def _given(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _fault_costs.KINDS[self.kind]}
 
-    def penalty(self, cluster: Cluster) -> Penalty:
-        """A cluster that fits in one NVLink domain uses no NICs, and loses nothing unless NVLink has the fault."""
+    def penalty(self, cluster: Cluster, fabric: Fabric | None = None) -> Penalty:
+        """What the fault costs this cluster. One that fits in an NVLink domain loses only to faults in NVLink.
+
+        `fabric` says how many spines there are. If it is left out, they are those of the usual `Fabric()`.
+        """
         _checks.instance("cluster", cluster, Cluster)
         given = self._given
         match self.kind:
@@ -111,7 +115,8 @@ class Fault:
             case "hash_collisions":
                 return Penalty(bandwidth_share=collisions.odds(given["count"], given["count"]).slowest_share)
             case "dead_spine":
-                return Penalty(bandwidth_share=max(0, 1 - given["count"] / (Fabric().radix // 2)))
+                fabric = _usual_fabric(cluster) if fabric is None else _checks.instance("fabric", fabric, Fabric)
+                return _fault_costs.without_spines(given["count"], cluster, fabric)
             case _:
                 return _fault_costs.worst(
                     [
@@ -119,3 +124,11 @@ class Fault:
                         for path in _fault_costs.sending_paths(self, cluster).values()
                     ]
                 )
+
+
+def _usual_fabric(cluster: Cluster) -> Fabric:
+    """With larger switches, where three tiers of the usual ones would not be enough."""
+    nics, radix = cluster.nodes * cluster.nics_per_node, Fabric().radix
+    while nics > radix**3 // 4:
+        radix *= 2
+    return Fabric(radix=radix)

@@ -2,7 +2,7 @@
 
 `exchanges` lists the collectives that each kind of parallelism calls. `place` lays them on a cluster and
 sorts the bytes by how far they go: over NVLink, along a rail (between GPUs with the same place in
-different nodes), or across rails.
+different NVLink domains), or across rails.
 
 Tensor and pipeline volumes follow Narayanan et al. (SC 2021). Data, context and expert volumes
 are counted here in the same way. Assumptions:
@@ -151,13 +151,14 @@ def place(job: Job, cluster: Cluster) -> Traffic:
     """
     listed = exchanges(job)
     _placement.check_filled(job, cluster)
-    peers = sum(each.gpus - 1 if each.collective == "alltoall" else 2 for each in listed)
+    peers = sum(_patterns.peers(each.collective, each.gpus) for each in listed)
     if job.gpus * peers > _limits.FLOWS:
         raise _checks.InputError(
             f"job must make at most {_limits.FLOWS:,} flows, not {job.gpus * peers:,}: lower expert or data."
         )
-    node, rail = np.divmod(np.arange(job.gpus, dtype=np.int64), cluster.gpus_per_node)
-    domain = node * cluster.domains // cluster.nodes
+    gpu = np.arange(job.gpus, dtype=np.int64)
+    domain = _placement.domain_of(cluster, gpu)
+    rail = gpu - _placement.first_nodes(cluster.nodes, cluster.domains)[domain] * cluster.gpus_per_node
     return Traffic(job, cluster, tuple(_flows(job, each, domain, rail) for each in listed))
 
 

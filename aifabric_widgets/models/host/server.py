@@ -1,7 +1,8 @@
 """A server of eight GPUs, as a graph.
 
 PCIe is a tree. Each of two CPU sockets has two host bridges, each bridge has a PCIe switch, and each switch has two
-GPUs and their two NICs. One link joins the sockets. NVLink is a second network, which joins only the GPUs.
+GPUs and their two NICs. One link joins the sockets. NVLink is a second network, which joins only the GPUs:
+all of them, or bridged pairs, or none.
 
     memory 0 ── socket 0 ──────────── socket 1 ── memory 1
                ┌───┴────┐            ┌───┴────┐
@@ -22,7 +23,7 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Any
 
-from aifabric_widgets import _checks, catalog, units
+from aifabric_widgets import _checks, _data, catalog, units
 from aifabric_widgets.models import _limits
 from aifabric_widgets.models._tuning import TUNING
 from aifabric_widgets.models.host import _server_data, pcie
@@ -50,7 +51,7 @@ class Server:
     `gpudirect` lets one device read and write another's memory over PCIe. `gpu` sets only NVLink's rate and shape.
     """
 
-    gpu: str = "H100"
+    gpu: str | catalog.Gpu = "H100"
     _: KW_ONLY
     nic_gbps: float = 400
     nic_slots: Sequence[str] = ()
@@ -68,7 +69,7 @@ class Server:
         slots = [_checks.choice("nic_slots", slot, SLOTS) for slot in self.nic_slots]
         _checks.settle(
             self,
-            gpu=catalog.gpu(self.gpu).name,
+            gpu=_data.name_or_record(catalog.gpu(self.gpu), catalog.gpus()),
             nic_gbps=_checks.number("nic_gbps", self.nic_gbps, 0.001, 100_000),
             nic_slots=(*slots, *["own_switch"] * (_server_data.GPUS - len(slots))),
             nic_lanes=_checks.one_of("nic_lanes", self.nic_lanes, _limits.PCIE_LANES),
@@ -120,7 +121,7 @@ def as_graph(server: Server) -> "nx.Graph[str]":
     for gpu, slot in enumerate(server.nic_slots):
         plug(f"GPU {gpu}", "gpu", f"switch {gpu // 2}", x16)
         plug(f"NIC {gpu}", "nic", _holder(slot, gpu // 2), nic_link, gbps=port_gbps)
-    if server.nvlink:
+    if server.nvlink and catalog.gpu(server.gpu).nvlink_bytes_per_s:
         _add_nvlink(graph, catalog.gpu(server.gpu))
     return graph
 
@@ -138,7 +139,13 @@ def _holder(slot: str, own_switch: int) -> str:
 def _add_nvlink(graph: "nx.Graph[str]", gpu: catalog.Gpu) -> None:
     gpus = [f"GPU {index}" for index in range(_server_data.GPUS)]
     gbps = units.gbps(gpu.nvlink_bytes_per_s) * TUNING.nvlink_share
-    if gpu.mesh:
+    # A server that is usually sold with fewer GPUs than this one has is taken to join them all.
+    joined = _server_data.GPUS if gpu.nvlink_domain >= max(gpu.gpus_per_node, 3) else gpu.nvlink_domain
+    if joined < _server_data.GPUS:
+        for first in range(0, _server_data.GPUS, joined):
+            bridged = itertools.combinations(gpus[first : first + joined], 2)
+            graph.add_edges_from(bridged, kind="nvlink", gbps=gbps / max(joined - 1, 1))
+    elif gpu.mesh:
         graph.add_edges_from(itertools.combinations(gpus, 2), kind="nvlink", gbps=gbps / (_server_data.GPUS - 1))
     else:
         graph.add_node("NVSwitch", kind="nvswitch")

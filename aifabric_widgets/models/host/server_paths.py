@@ -18,7 +18,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
-from aifabric_widgets import _checks
+from aifabric_widgets import _checks, catalog
 from aifabric_widgets.models.fair_share import flows
 from aifabric_widgets.models.host import _server_data
 from aifabric_widgets.models.host.server import Server, as_graph
@@ -176,11 +176,12 @@ def _checked_ends(server: Server, source: str, target: str) -> tuple[str, str]:
 
 @lru_cache(maxsize=1024)
 def _wired(server: Server, source: str, target: str) -> tuple[str, ...]:
-    """The shortest way between two parts. Only a pair of GPUs may use NVLink."""
+    """The shortest way between two parts. Only a pair of GPUs that NVLink joins may use it."""
     import networkx as nx  # Slow to load, and most users of a Fault never need it.
 
     graph = _graph(server)
-    on_nvlink = server.nvlink and _kinds(graph, (source, target)) == ["gpu", "gpu"]
+    by_nvswitch = graph.has_edge(source, "NVSwitch") and graph.has_edge(target, "NVSwitch")
+    on_nvlink = by_nvswitch or graph.get_edge_data(source, target, {}).get("kind") == "nvlink"
     usable = nx.subgraph_view(graph, filter_edge=lambda a, b: (graph[a][b]["kind"] == "nvlink") == on_nvlink)
     return tuple(nx.shortest_path(usable, source, target))
 
@@ -215,7 +216,7 @@ def _label(server: Server, source: str, target: str) -> str:
     passed = Counter(_kinds(graph, parts))
     if graph[source][parts[1]]["kind"] == "nvlink":
         # AMD's tools call a link of their mesh XGMI.
-        return "NV#" if passed["nvswitch"] else "XGMI"
+        return "XGMI" if catalog.gpu(server.gpu).mesh else "NV#"
     if passed["socket"]:
         return "SYS" if passed["socket"] > 1 else "NODE"
     return "PHB" if passed["bridge"] else "PIX"

@@ -1,7 +1,8 @@
 """Which NIC ports carry a flow between two GPUs.
 
 A flow inside an NVLink domain needs none. Any other leaves by its GPU's own NIC or, with PXN, by the NIC of its
-server that is on the destination's rail. It is shared equally among the planes in which a path exists.
+host that is on the destination's rail. It is shared equally among the planes in which a path exists, and among the
+NICs of a GPU that has several.
 
 Assumed: every GPU of a server can relay. If no path is left, PXN shares the flow among the rails that still work
 at both ends. That is the best that software could do, and a real job may have to restart to do it.
@@ -32,23 +33,39 @@ class Legs:
 
 
 def nic_of(cluster: Cluster, gpu: Indices) -> Indices:
+    """A GPU's own NIC, or the first if it has several."""
+    if cluster.nics_per_node > cluster.gpus_per_node:
+        return gpu * nics_per_gpu(cluster)
     return gpu // (cluster.gpus_per_node // cluster.nics_per_node)
 
 
+def nics_per_gpu(cluster: Cluster) -> int:
+    """How many one flow is shared among."""
+    return max(cluster.nics_per_node // cluster.gpus_per_node, 1)
+
+
 def legs(network: Network, source: Indices, target: Indices) -> Legs:
-    cluster, rails = network.cluster, network.cluster.nics_per_node
+    cluster, (host, rail) = network.cluster, network._host_and_rail
+    rails_by_host = np.bincount(host)
+    shared_rails = int(rails_by_host.min())
     flow = np.flatnonzero(_placement.domain_of(cluster, source) != _placement.domain_of(cluster, target))
     leaving, arriving = nic_of(cluster, source[flow]), nic_of(cluster, target[flow])
     if network.fabric.pxn:
-        leaving += arriving % rails - leaving % rails
+        wanted_rail = rail[arriving]
+        if shared_rails < rails_by_host.max():
+            # A smaller domain lacks the last rails. Its flows to them take one that it has, and are relayed again.
+            wanted_rail %= rails_by_host[host[leaving]]
+            arriving += wanted_rail - rail[arriving]
+        leaving += wanted_rail - rail[leaving]
     planes = np.arange(network._planes) * network._nics
-    direct = _working(network, flow, leaving, arriving, planes)
+    own_ports = (planes[:, None] + np.arange(nics_per_gpu(cluster))).ravel()
+    direct = _working(network, flow, leaving, arriving, own_ports)
     if not (network.fabric.pxn and direct.stranded.size):
         return direct
 
-    lost, every_port = np.searchsorted(flow, direct.stranded), (planes[:, None] + np.arange(rails)).ravel()
+    lost, every_port = np.searchsorted(flow, direct.stranded), (planes[:, None] + np.arange(shared_rails)).ravel()
     _checks.count("Flows that lost their path × a server's ports", lost.size * every_port.size, 1, _limits.FLOWS)
-    leaving, arriving = (nic[lost] // rails * rails for nic in (leaving, arriving))
+    leaving, arriving = (nic[lost] - rail[nic[lost]] for nic in (leaving, arriving))
     detours = _working(network, direct.stranded, leaving, arriving, every_port)
     return Legs(
         flow=np.append(direct.flow, detours.flow),
@@ -62,7 +79,7 @@ def legs(network: Network, source: Indices, target: Indices) -> Legs:
 def why_stranded(network: Network, source: int, target: int) -> str:
     cluster, opening = network.cluster, f"GPU {source:,} cannot reach GPU {target:,}"
     nics = nic_of(cluster, np.array([source, target]))
-    leaves, rails = network._port_leaf[nics], nics % cluster.nics_per_node
+    leaves, rails = network._port_leaf[nics], network._host_and_rail[1][nics]
     for gpu, leaf in zip((source, target), leaves, strict=True):
         if leaf in network.dead_leaves:
             rescue = "no other NIC of its server has a path" if network.fabric.pxn else "PXN is off"

@@ -1,5 +1,4 @@
-"""What each link carries when every flow's packets are spread over all its paths.
-
+"""What each link carries when every flow's packets are spread over all its paths, by adaptive routing or spraying.
 Assumptions: packets are small enough to spread exactly. A spine gets a share in proportion to the working links
 that it has at the poorer end. Putting packets back in order costs nothing.
 """

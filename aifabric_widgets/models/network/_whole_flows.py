@@ -1,10 +1,10 @@
-"""Which links a flow crosses when it is kept whole: hashed, static or adaptive.
+"""Which links a flow crosses when it is kept whole: hashed, static or by flowlet.
 
 A path goes up from one switch to a middle switch, and down to another. Between two leaves the middle is a spine.
 Between two pods the same choice is made once more, with spines at the ends and a core in the middle.
 
 Assumptions: the hash is a good one. When a link dies, only the flows that used it are hashed again, static ones
-too. Adaptive routing sees both links of a choice, and places each flow once.
+too. Flowlet switching sees both links of a choice, and places each flow once.
 """
 
 from collections.abc import Iterator
@@ -110,7 +110,7 @@ def _choose(
     fabric: Fabric, crossing: _Crossing, own_hash: Hashes, pin: Indices, size_bytes: Floats
 ) -> tuple[Indices, Indices]:
     """For each flow, which uplink of its first switch it climbs, and which of its last switch's it comes down."""
-    if fabric.routing == "adaptive":
+    if fabric.routing == "flowlet":
         return _least_loaded(crossing, size_bytes)
     if fabric.routing == "static":
         return _by_number(crossing, pin, pin, own_hash)
@@ -165,8 +165,8 @@ def _turns(crossing: _Crossing) -> Iterator[Indices]:
     breaks = np.flatnonzero(np.diff(turn[order])) + 1
     if breaks.size >= _MAX_TURNS:
         raise _checks.InputError(
-            f"Adaptive routing places flows in turns, at most {_MAX_TURNS:,}, and these need {breaks.size + 1:,}. "
-            "With so many flows on each leaf it comes close to spraying: use routing='spray'."
+            f"Flowlet switching places flows in turns, at most {_MAX_TURNS:,}, and these need {breaks.size + 1:,}. "
+            "With so many flows on each leaf it comes close to spraying: choose the routing adaptive or spray."
         )
     yield from np.split(order, breaks)
 

@@ -4,16 +4,19 @@ It is cabled here one switch at a time, as an installer would do it. `wiring.py`
 arithmetic on arrays, and tests hold the two together. The assumptions are those of `wiring.py`.
 """
 
+import itertools
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
 import networkx as nx
 
 from aifabric_widgets import _checks
+from aifabric_widgets.models import _rails
 from aifabric_widgets.models.network.wiring import Network
 
 __all__ = ["as_graph"]
 
+_EMPTY = -1
 _MAX_LINKS = 100_000
 _T = TypeVar("_T")
 
@@ -75,16 +78,22 @@ def _nics_by_leaf(network: Network) -> list[Sequence[int]]:
     nics = range(network._nics)
     servers = _runs(nics, network.cluster.nics_per_node)
     if wiring == "rail_only":
-        rails = list(zip(*servers, strict=True))
-        if network.part.tiers == 1:
-            return _packed(rails, down)
-        return [leaf for rail in rails for leaf in _runs(rail, down)]
+        return _rail_only_leaves(network)
     if network.part.leaves == 1:
         return [nics] * network.parts
     if wiring == "top_of_rack":
         return _packed(servers, down) if len(servers[0]) <= down else _runs(nics, down)
     plane = [leaf for unit in _runs(servers, down) for leaf in _packed(list(zip(*unit, strict=True)), down)]
     return plane * network.parts
+
+
+def _rail_only_leaves(network: Network) -> list[Sequence[int]]:
+    """A rail has a port for each NVLink domain. A domain that is smaller than the rest leaves its last ones empty."""
+    down, firsts = network.part.leaf_down_ports, _rails.first_nics(network.cluster, network.fabric).tolist()
+    domains = [range(first, end) for first, end in itertools.pairwise(firsts)]
+    rails = list(itertools.zip_longest(*domains, fillvalue=_EMPTY))
+    leaves = _packed(rails, down) if network.part.tiers == 1 else [leaf for rail in rails for leaf in _runs(rail, down)]
+    return [[nic for nic in leaf if nic != _EMPTY] for leaf in leaves]
 
 
 def _packed(groups: Sequence[Sequence[int]], ports: int) -> list[Sequence[int]]:

@@ -3,10 +3,10 @@
 The fabric is a full, non-blocking leaf-spine with one link from each leaf to each spine. A leaf sends one flow from
 each of its GPUs to another leaf, and the job waits for the busiest link. With n flows and m paths left, it carries:
 
-    spray     n / m
-    adaptive  n / m, rounded up, since flows stay whole
-    static    one, and the most that hashing the displaced flows puts on any path
-    ecmp      the most that hashing all n puts on any path
+    adaptive, spray  n / m
+    flowlet          n / m, rounded up, since flows stay whole
+    static           one, and the most that hashing the displaced flows puts on any path
+    ecmp             the most that hashing all n puts on any path
 
 Where chance enters, the figures are exact averages over all hashes. Assumed: dead links are all on the first leaf,
 and go to spines that work. A step computes and then communicates, and repairs to routes take no time.
@@ -111,9 +111,9 @@ def lose(
 
 def _pace(routing: str, flows: int, paths: list[int], network_share: float) -> Pace:
     """`paths` has an entry for each leaf that sends."""
-    if routing in ("spray", "adaptive"):
+    if routing in ("spray", "adaptive", "flowlet"):
         even = flows / min(paths)
-        busiest, chance = np.array([even if routing == "spray" else math.ceil(even)]), np.ones(1)
+        busiest, chance = np.array([math.ceil(even) if routing == "flowlet" else even]), np.ones(1)
     else:
         at_most = np.prod([_at_most(routing, flows, each) for each in paths], axis=0)
         busiest, chance = np.arange(1, flows + 1), np.diff(at_most)

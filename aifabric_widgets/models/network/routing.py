@@ -21,6 +21,7 @@ from numpy.typing import ArrayLike, NDArray
 from aifabric_widgets import _checks, catalog, units
 from aifabric_widgets.models import _limits
 from aifabric_widgets.models._arrays import Floats, Indices
+from aifabric_widgets.models.cluster import Cluster
 from aifabric_widgets.models.fair_share import flows
 from aifabric_widgets.models.network import _relays, _spraying, _whole_flows
 from aifabric_widgets.models.network._subflows import Subflows, kept_whole, queue_pairs
@@ -28,6 +29,8 @@ from aifabric_widgets.models.network.wiring import Network
 from aifabric_widgets.models.penalty import Penalty
 
 __all__ = ["Path", "Routed", "path", "route"]
+
+_PER_PACKET = ("adaptive", "spray")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,7 +73,7 @@ class Routed:
     def rates_gbps(self) -> Floats:
         """Each flow's size over the time at which its last subflow arrives, and 0 if it has no path."""
         subflows = self._subflows
-        times_s = self._size_bytes / catalog.gpu(self.network.cluster.gpu).nvlink_bytes_per_s
+        times_s = self._size_bytes / _inside_bytes_per_s(self.network.cluster)
         if subflows.flow.size:
             times_s[subflows.flow] = 0
             np.maximum.at(
@@ -125,7 +128,7 @@ def route(
     cluster = _checks.instance("network", network, Network).cluster
     sources, targets, sizes = _checked_flows(cluster.gpus, source, target, size_bytes)
     seed, partial = _limits.seed(seed), _checks.flag("partial", partial)
-    _check_subflows(network, sources.size * network._planes)
+    _check_subflows(network, sources.size * network._planes * _relays.nics_per_gpu(cluster))
 
     legs = _relays.legs(network, sources, targets)
     _check_subflows(network, legs.flow.size)
@@ -136,20 +139,22 @@ def route(
 
     leg_bytes = sizes[legs.flow] * legs.share
     subflows: Subflows | Callable[[], Subflows]
-    if network.fabric.routing == "spray":
+    if network.fabric.routing in _PER_PACKET:
         link_bytes, link_gbps, routes = _spraying.spray(network, legs.source_port, legs.target_port, leg_bytes)
         subflows = Subflows(legs.flow, leg_bytes, routes, link_gbps)
     else:
         link_bytes, subflows = kept_whole(network, legs, _headers(legs, sources, targets, seed), leg_bytes)
 
     own_nics = [_relays.nic_of(cluster, gpu[legs.flow]) for gpu in (sources, targets)]
-    relayed = (own_nics[0] != legs.source_port % network._nics) | (own_nics[1] != legs.target_port % network._nics)
+    relayed = _is_anothers(network, legs.source_port, own_nics[0]) | _is_anothers(
+        network, legs.target_port, own_nics[1]
+    )
     busiest_nic_bytes = max(np.bincount(nic, leg_bytes, 1).max() for nic in own_nics)
     busiest_link_s = float(link_bytes.max()) / units.bytes_per_s(network.link_gbps)
     return Routed(
         network=network,
         time_s=max(busiest_link_s, float(_lone_time_s(network, sizes[legs.flow]).max(initial=0))),
-        ideal_time_s=float(busiest_nic_bytes) / units.bytes_per_s(cluster.nic_gbps),
+        ideal_time_s=float(busiest_nic_bytes) / _own_bytes_per_s(cluster),
         network_bytes=float(leg_bytes.sum()),
         spine_bytes=float(link_bytes[network.links.tier == 1, 0].sum()),
         relayed_bytes=float(leg_bytes[relayed].sum()),
@@ -189,8 +194,23 @@ def path(network: Network, source: int, target: int, *, seed: int = 0) -> Path:
 
 
 def _lone_time_s(network: Network, size_bytes: Floats) -> Floats:
-    """A flow that detours over several rails is still held to one NIC's rate, so that a failure never helps it."""
-    return size_bytes / units.bytes_per_s(network.cluster.nic_gbps)
+    """A flow that detours over several rails is still held to its own NICs' rate, so that a failure never helps it."""
+    return size_bytes / _own_bytes_per_s(network.cluster)
+
+
+def _own_bytes_per_s(cluster: Cluster) -> float:
+    return _relays.nics_per_gpu(cluster) * units.bytes_per_s(cluster.nic_gbps)
+
+
+def _is_anothers(network: Network, port: Indices, first_own_nic: Indices) -> NDArray[np.bool_]:
+    place = port % network._nics - first_own_nic
+    return (place < 0) | (place >= _relays.nics_per_gpu(network.cluster))
+
+
+def _inside_bytes_per_s(cluster: Cluster) -> float:
+    """Between two GPUs of one domain, as the link is sold."""
+    gpu = catalog.gpu(cluster.gpu)
+    return gpu.pcie_bytes_per_s if cluster.gpus_on_nvlink < max(cluster.gpus_per_node, 2) else gpu.nvlink_bytes_per_s
 
 
 def _headers(legs: _relays.Legs, source: Indices, target: Indices, seed: int) -> NDArray[np.uint64]:

@@ -1,59 +1,29 @@
 """InfiniBand, RoCE and Ultra Ethernet on the same switches and cables, each as a choice of mechanisms.
 
-                    routing    repairs loss by   meets an incast with      switch latency
-    InfiniBand      adaptive   go-back-N         credits, as "pfc_only"    measured
-    RoCE            ecmp       go-back-N         DCQCN and PFC             measured
-    Ultra Ethernet  spray      selective repeat  a window, as "swift"      RoCE's
+Nothing here is a score. `transport/_rules.py` lists the mechanisms, each runs in its own model (`loads`, `recovery`,
+`lossless`, `pauses`), and `collectives.predict` turns their penalties into time.
 
-Nothing here is a score. Each mechanism runs in its own model (`loads`, `recovery`, `lossless`, `pauses`), and
-`collectives.predict` turns their penalties into time.
-
-Assumptions: the collective model's latency is InfiniBand's, and Ethernet adds the difference that DeepSeek measured.
-Credits hold traffic back as PFC does. Swift stands in for Ultra Ethernet's NSCC, which pauses no one, and a lost last
-packet costs it 100 µs. No measurement of Ultra Ethernet is used. All three lose the same share of packets to bad
-links. Left out: vendors' extensions to either side, such as RoCE that sprays; link-level retry; and price.
+Assumptions: all three lose the same share of packets to bad links, and a lost last packet costs Ultra Ethernet 100 µs.
+No measurement of Ultra Ethernet is used. Left out: vendors' extensions, such as RoCE with adaptive routing; link-level
+retry; and price.
 """
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from aifabric_widgets import _checks, _data
+from aifabric_widgets import _checks
 from aifabric_widgets.models import _limits
 from aifabric_widgets.models.cluster import Cluster
 from aifabric_widgets.models.communication import collectives
 from aifabric_widgets.models.fabric import Fabric
 from aifabric_widgets.models.network import loads, wiring
 from aifabric_widgets.models.penalty import Penalty
-from aifabric_widgets.models.transport import _timers, lossless, pauses, recovery
+from aifabric_widgets.models.transport import _rules, lossless, pauses, recovery
 
 __all__ = ["Comparison", "Outcome", "compare"]
 
 _INCASTS = ("none", "own", "neighbour")
 _INCAST_SENDERS = 8
-
-
-@dataclass(frozen=True, kw_only=True)
-class _Stack:
-    name: str
-    switches: str
-    routing: str
-    repair: str
-    congestion: str
-    timeout_s: float = _timers.RDMA_S
-
-
-_STACKS = (
-    _Stack(name="InfiniBand", switches="infiniband", routing="adaptive", repair="go_back_n", congestion="pfc_only"),
-    _Stack(name="RoCE", switches="ethernet", routing="ecmp", repair="go_back_n", congestion="dcqcn"),
-    _Stack(
-        name="Ultra Ethernet",
-        switches="ethernet",
-        routing="spray",
-        repair="selective",
-        congestion="swift",
-        timeout_s=_timers.ULTRA_ETHERNET_S,
-    ),
-)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -122,30 +92,30 @@ def compare(
     if cluster.domains < 2 or cluster.gpus < 16:
         raise _checks.InputError("cluster must have at least 16 GPUs, in two NVLink domains or more. Raise nodes.")
     lossy = recovery.LossyNetwork(loss=loss, link_gbps=cluster.nic_gbps, gpus=cluster.gpus)
-    plain, latencies = replace(cluster, sharp=False), _data.figure("cabling", "switch_latency")
+    plain = replace(cluster, sharp=False)
 
-    def outcome(stack: _Stack) -> Outcome:
-        its_fabric = replace(fabric, routing=stack.routing)
-        if stack.routing != "ecmp":
+    def outcome(stack: _rules.Rules) -> Outcome:
+        its_fabric = replace(fabric, routing=stack.usual_routing)
+        if stack.usual_routing != "ecmp":
             its_fabric = replace(its_fabric, queue_pairs=1)
         collisions, far = _routed(collective, plain, its_fabric, shuffled, seed)
         scheme = "pfc_only" if stack.congestion == "dcqcn" and not dcqcn else stack.congestion
         penalties = {
-            "switches": Penalty(latency_s=latencies[f"{stack.switches}_s"][far] - latencies["infiniband_s"][far]),
+            "switches": Penalty(latency_s=stack.added_hop_s(crosses_spines=far)),
             "collisions": collisions,
             "incast": _incast(incast, scheme, cluster.nic_gbps),
             "loss": replace(lossy, timeout_s=stack.timeout_s).penalty(stack.repair, collective),
         }
-        its_cluster = cluster if stack.switches == "infiniband" else plain
+        its_cluster = stack.able(cluster)
         parts_s: dict[str, float] = {}
         so_far, before_s = Penalty(), 0.0
         for cause, penalty in {"ideal": Penalty(), **penalties}.items():
             so_far += penalty
             time_s = collectives.predict(collective, size_bytes, its_cluster, penalty=so_far).time_s
             parts_s[cause], before_s = time_s - before_s, time_s
-        return Outcome(name=stack.name, cluster=its_cluster, penalties=penalties, parts_s=parts_s)
+        return Outcome(name=stack.title, cluster=its_cluster, penalties=penalties, parts_s=parts_s)
 
-    infiniband, roce, ultra = map(outcome, _STACKS)
+    infiniband, roce, ultra = (outcome(_rules.OF[name]) for name in ("infiniband", "roce", "ultra_ethernet"))
     return Comparison(
         collective=collective, size_bytes=size_bytes, infiniband=infiniband, roce=roce, ultra_ethernet=ultra
     )

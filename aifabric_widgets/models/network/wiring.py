@@ -5,7 +5,8 @@ Here the links are arrays, for any size. `graphs.as_graph` gives the same networ
 
 Assumptions:
 
-- A NIC's place in its server is its rail, and GPUs that share a NIC are neighbours.
+- A NIC's place in its server is its rail. In a rail-only network it is its place in its NVLink domain (`_rails.py`).
+- GPUs that share a NIC are neighbours, and so are the NICs of a GPU that has several.
 - A top-of-rack leaf takes whole servers. A rail leaf takes one rail of a *unit*: as many servers as it has ports down.
 - Rails that are too short to fill a switch share one.
 - Pods are filled leaf by leaf, so a unit's rails meet in one pod.
@@ -138,13 +139,20 @@ class Network:
         return self.part.cores // self._columns
 
     @cached_property
+    def _host_and_rail(self) -> tuple[Indices, Indices]:
+        """For each NIC."""
+        first_nics = _rails.first_nics(self.cluster, self.fabric)
+        host = np.repeat(np.arange(first_nics.size - 1), np.diff(first_nics))
+        return host, np.arange(self._nics) - first_nics[host]
+
+    @cached_property
     def _port_leaf(self) -> Indices:
-        size, nodes, rails = self.part, self.cluster.nodes, self.cluster.nics_per_node
-        node, rail = np.divmod(np.arange(self._nics), rails)
+        size, (host, rail) = self.part, self._host_and_rail
+        hosts, rails = _rails.hosts_and_rails(self.cluster, self.fabric)
         if self.fabric.wiring == "rail_only":
-            part = rail // (size.endpoints // nodes)
-            return np.asarray(part * size.leaves + node // size.leaf_down_ports)
-        leaf = _rails.leaf_of(node, rail, nodes, rails, size.leaf_down_ports, self.fabric.wiring)
+            rails_per_part = size.endpoints // hosts
+            return np.asarray(rail // rails_per_part * size.leaves + host // size.leaf_down_ports)
+        leaf = _rails.leaf_of(host, rail, hosts, rails, size.leaf_down_ports, self.fabric.wiring)
         # If one switch holds every NIC, it is every NIC's leaf.
         return (np.minimum(leaf, size.leaves - 1) + size.leaves * np.arange(self.parts)[:, None]).ravel()
 
@@ -170,21 +178,21 @@ def build(
     dead_spines: Sequence[int] = (),
     dead_uplinks: Sequence[int] = (),
 ) -> Network:
-    """Dead things are given by number. Uplinks are numbered leaf by leaf, and within a leaf spine by spine.
+    """Cable a cluster. Dead things are given by number, and uplinks are numbered leaf by leaf, spine by spine.
 
     >>> network = build(Cluster(nodes=32), Fabric("rail_optimized", radix=64))
     >>> network.leaves, network.spines, network.link_count, network.bisection_gbps
     (8, 4, 512, 51200.0)
     """
     cluster, fabric = _checks.instance("cluster", cluster, Cluster), _checks.instance("fabric", fabric, Fabric)
-    nodes, rails, planes = cluster.nodes, cluster.nics_per_node, _rails.planes(fabric)
-    if not rails or cluster.gpus_per_node % rails:
+    nics, gpus = cluster.nics_per_node, cluster.gpus_per_node
+    if not nics or (gpus % nics and nics % gpus):
         raise _checks.InputError(
-            f"nics_per_node must divide the {cluster.gpus_per_node} GPUs of a node, so that each GPU has one NIC "
-            f"to use, and {rails} does not. For several ports a GPU, use the multi_plane wiring."
+            f"nics_per_node must divide the {gpus} GPUs of a node, or be a multiple of them, so that every GPU "
+            f"has the same. {nics} is neither."
         )
-    _checks.count("nodes × nics_per_node × planes", nodes * rails * planes, 1, _MAX_PORTS)
-    parts, size = _rails.networks(nodes, rails, fabric)
+    _checks.count("nodes × nics_per_node × planes", cluster.nodes * nics * _rails.planes(fabric), 1, _MAX_PORTS)
+    parts, size = _rails.networks(*_rails.hosts_and_rails(cluster, fabric), fabric)
     return Network(
         cluster=cluster,
         fabric=fabric,

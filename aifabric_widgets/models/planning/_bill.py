@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from aifabric_widgets import _data, catalog
-from aifabric_widgets.models.cabling import _on_sale, floor, media
+from aifabric_widgets.models.cabling import _on_sale, _switch_prices, floor, media
 from aifabric_widgets.models.cluster import Cluster
 from aifabric_widgets.models.fabric import Fabric
 from aifabric_widgets.models.network import wiring
@@ -20,7 +20,8 @@ def plan(cluster: Cluster, fabric: Fabric, choices: "Floor", prices: "Prices") -
     """Neither the GPU nor the routing moves a cable, so many designs share one plan."""
     servers = replace(_exchange_times.without_speeds(cluster), nic_gbps=cluster.nic_gbps)
     cabling = replace(fabric, routing="ecmp", queue_pairs=1, transport="roce")
-    shared = _plan(servers, cabling, choices, replace(prices, port_usd=_port_usd(fabric, prices), gpu_usd=None))
+    port_usd = _switch_prices.port_usd(fabric) if prices.port_usd is None else prices.port_usd
+    shared = _plan(servers, cabling, choices, replace(prices, port_usd=port_usd, gpu_usd=None))
     return replace(shared, network=wiring.build(cluster, fabric))
 
 
@@ -39,20 +40,11 @@ def _plan(servers: Cluster, cabling: Fabric, choices: "Floor", prices: "Prices")
     return floor.plan(servers, cabling, **vars(choices), port_usd=prices.port_usd, prices_usd=ends_usd)
 
 
-def _port_usd(fabric: Fabric, prices: "Prices") -> float:
-    if prices.port_usd is not None:
-        return prices.port_usd
-    plain = fabric.transport in ("roce", "tcp") and fabric.routing in ("ecmp", "static")
-    return float(
-        _data.figure("fabrics", "unit_costs")["port_usd"]
-        * (1 if plain else _data.figure("designs", "premium")["port_factor"])
-    )
-
-
 def _servers(cluster: Cluster, prices: "Prices") -> Iterator[floor.Line]:
     servers, nics = _data.figure("designs", "servers"), _data.figure("designs", "nics")
-    gpu_usd = servers["gpu_usd"][servers["gpu"].index(cluster.gpu)] if prices.gpu_usd is None else prices.gpu_usd
-    gpu_w = catalog.gpu(cluster.gpu).power_w or servers["unknown_gpu_w"]
+    gpu = catalog.gpu(cluster.gpu)
+    gpu_usd = _first_given(prices.gpu_usd, gpu.price_usd, servers["unknown_gpu_usd"])
+    gpu_w = gpu.power_w or servers["unknown_gpu_w"]
     yield floor.Line(
         group="servers",
         item=f"Server, {cluster.gpus_per_node} × {cluster.gpu}",
@@ -61,14 +53,20 @@ def _servers(cluster: Cluster, prices: "Prices") -> Iterator[floor.Line]:
         power_w=cluster.gpus * (gpu_w + servers["host_w"]),
     )
     count = cluster.nodes * cluster.nics_per_node
-    priced = count * cluster.nic_gbps / _on_sale.PRICED_GBPS
+    nic = catalog.nic(cluster.nic) if cluster.nic else None
+    of_400g = cluster.nic_gbps / _on_sale.PRICED_GBPS
+    quoted_usd = None if prices.nic_usd is None else prices.nic_usd * of_400g
     yield floor.Line(
         group="nics",
-        item=f"NIC, {cluster.nic_gbps:g}G",
+        item=f"{nic or 'NIC'}, {cluster.nic_gbps:g}G",
         count=count,
-        cost_usd=priced * (nics["nic_usd"] if prices.nic_usd is None else prices.nic_usd),
-        power_w=priced * nics["nic_w"],
+        cost_usd=count * _first_given(quoted_usd, nic.price_usd if nic else None, nics["nic_usd"] * of_400g),
+        power_w=count * _first_given(nic.power_w if nic else None, nics["nic_w"] * of_400g),
     )
+
+
+def _first_given(*amounts: float | None) -> float:
+    return next(each for each in amounts if each is not None)
 
 
 def _switches(planned: floor.Plan) -> Iterator[floor.Line]:

@@ -20,9 +20,10 @@ from aifabric_widgets.models.cluster import Cluster
 from aifabric_widgets.models.communication.fault import Fault
 from aifabric_widgets.models.fabric import Fabric
 from aifabric_widgets.models.job import Job
-from aifabric_widgets.models.planning import _bill
+from aifabric_widgets.models.planning import _bill, _slips
 from aifabric_widgets.models.training import checkpoints, step
 from aifabric_widgets.models.training.step import Step
+from aifabric_widgets.models.transport import _rules
 
 __all__ = ["Design", "Evaluation", "Floor", "Prices", "Running", "evaluate"]
 
@@ -125,16 +126,8 @@ class Design:
         tokens, faults = _checks.number("tokens", self.tokens, 1, 1e18), _checks.listed("faults", self.faults, Fault)
         _checks.settle(self, name=_checks.title("name", self.name), tokens=tokens, faults=faults)
         _checks.count("The number of faults", len(faults), 0, _MAX_FAULTS)
-        transport = self.fabric.transport
-        if self.fabric.routing == "spray" and transport not in ("infiniband", "ultra_ethernet"):
-            raise _checks.InputError(
-                f"Spraying delivers packets out of order, which plain {transport} takes for loss. "
-                "Choose the transport ultra_ethernet or infiniband, or another routing.",
-                plain="Spraying delivers packets out of order, which this transport takes for loss. "
-                "Choose Ultra Ethernet or InfiniBand, or another routing.",
-            )
-        if self.cluster.sharp and transport != "infiniband":
-            raise _checks.InputError(f"sharp needs the transport infiniband, not {transport}.")
+        for clash in _rules.clashes(self.cluster, self.fabric):
+            raise clash.refusal
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -164,6 +157,11 @@ class Evaluation:
     @property
     def power_w(self) -> float:
         return sum(item.power_w for item in self.bill)
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """Values that are allowed, but that look like slips."""
+        return tuple(_slips.likely(self))
 
 
 def evaluate(design: Design, *, congestion: bool = True) -> Evaluation:

@@ -13,9 +13,11 @@ from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Any
 
-from aifabric_widgets import _checks
+from aifabric_widgets import _checks, catalog
 from aifabric_widgets.models.cluster import Cluster
+from aifabric_widgets.models.communication import _patterns, traffic
 from aifabric_widgets.models.fabric import WIRINGS
+from aifabric_widgets.models.job import Job
 from aifabric_widgets.models.planning import design as designs
 from aifabric_widgets.models.planning.design import Design, Evaluation
 
@@ -32,6 +34,8 @@ _ROUTINGS: tuple[dict[str, Any], ...] = (
 )
 # A gain smaller than this is one lucky hash.
 _LEAST_GAIN = 0.001
+# A search routes the job about a hundred times.
+_MOST_FLOWS = 800_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,9 +96,10 @@ class Advice:
 def search(design: Design, progress: Callable[[int, int], None] | None = None) -> Search:
     """The job on four GPUs, at three sizes, with four NIC speeds, every wiring, three ratios and three routings.
 
-    `progress` is told how many of how many are done.
+    `progress` is told how many of how many are done. A job whose search would take minutes is refused.
     """
     gpus = dict.fromkeys([*_GPUS, _checks.instance("design", design, Design).cluster.gpu])
+    _check_size(design.job)
     # The choices that move cables come first, so that neighbours in this list share a floor plan.
     grid = list(product(_SCALES, WIRINGS, _RATIOS, _NICS_GBPS, _ROUTINGS, gpus))
     points = []
@@ -131,6 +136,16 @@ def advise(design: Design) -> Advice:
     return Advice(present=present, upgrades=tuple(upgrades))
 
 
+def _check_size(job: Job) -> None:
+    flows = job.gpus * sum(_patterns.peers(each.collective, each.gpus) for each in traffic.exchanges(job))
+    if flows > _MOST_FLOWS:
+        smaller = "fewer GPUs, or a smaller group of experts" if job.expert > 1 else "fewer GPUs"
+        raise _checks.InputError(
+            f"A search can route a job of at most {_MOST_FLOWS:,} flows, and this one makes {flows:,}. "
+            f"Search with {smaller}, or try one change at a time."
+        )
+
+
 def _single_changes(design: Design) -> Iterator[tuple[str, dict[str, Any]]]:
     cluster, fabric = design.cluster, design.fabric
     if fabric.routing == "ecmp" and fabric.queue_pairs < 16:
@@ -143,7 +158,7 @@ def _single_changes(design: Design) -> Iterator[tuple[str, dict[str, Any]]]:
         yield "Non-blocking", {"oversubscription": 1, "core_oversubscription": 1}
     if cluster.nic_gbps < _NICS_GBPS[-1]:
         yield f"{2 * cluster.nic_gbps:g}G NICs", {"nic_gbps": 2 * cluster.nic_gbps}
-    if newer := {"V100": "A100", "A100": "H100", "H100": "B200", "H200": "B200"}.get(cluster.gpu):
+    if newer := catalog.gpu(cluster.gpu).successor:
         yield f"{newer}s", {"gpu": newer}
     yield "Twice the servers", {"scale": 2}
 
@@ -159,7 +174,12 @@ def _tried(design: Design, changes: dict[str, Any]) -> Point | None:
 
 
 def _changed(
-    design: Design, *, scale: float = 1, gpu: str | None = None, nic_gbps: float | None = None, **fabric: Any
+    design: Design,
+    *,
+    scale: float = 1,
+    gpu: str | catalog.Gpu | None = None,
+    nic_gbps: float | None = None,
+    **fabric: Any,
 ) -> Design:
     cluster, prices = design.cluster, design.prices
     if gpu not in (None, cluster.gpu):

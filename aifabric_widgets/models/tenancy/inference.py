@@ -4,7 +4,7 @@ One GPU reads the prompt (prefill) and hands its KV cache to another, which writ
 has experts, every token of the reply also travels to them and back, in every layer that has them.
 
 The hand-over is the M/M/1 queue of queueing theory. Assumed: requests arrive at random, the
-lengths of prompts are exponential, and whole caches cross one NIC in turn once their prefill has ended.
+lengths of prompts are exponential, and whole caches cross a GPU's NICs in turn once their prefill has ended.
 
 The experts follow Zhao et al., "Insights into DeepSeek-V3" (ISCA 2025). A GPU's users form two microbatches, and one
 computes while the other sends. Assumed: tokens choose experts evenly, and computing is never the slower of the two.
@@ -166,7 +166,8 @@ def serve(
     shape, cluster = catalog.model(model), _checks.instance("cluster", cluster, Cluster)
     size_bytes = kv_bytes(model, _checks.count("prompt_tokens", prompt_tokens, 1, _MAX_TOKENS))
     load, users = _checks.number("load", load, 0, 0.999), _checks.count("users", users, 1, 2**20)
-    nic_gbps = cluster.nic_gbps * _checks.instance("penalty", penalty, Penalty).bandwidth_share
+    own_nics = max(cluster.nics_per_node / cluster.gpus_per_node, 1)
+    nic_gbps = own_nics * cluster.nic_gbps * _checks.instance("penalty", penalty, Penalty).bandwidth_share
     return Serving(
         model=model if isinstance(model, catalog.ModelShape) else shape.name,
         cluster=cluster,

@@ -24,7 +24,7 @@ from aifabric_widgets.models.cluster import Cluster
 from aifabric_widgets.models.communication import _patterns
 from aifabric_widgets.models.fabric import Fabric
 from aifabric_widgets.models.fair_share import flows
-from aifabric_widgets.models.network import _subflows, routing, wiring
+from aifabric_widgets.models.network import _relays, _subflows, routing, wiring
 from aifabric_widgets.models.network.routing import Routed
 from aifabric_widgets.models.network.wiring import Network
 from aifabric_widgets.models.penalty import Penalty
@@ -229,7 +229,9 @@ def _traffic(
     pairs = sum(n * (n - 1 if each.collective == "alltoall" else 1) for each, n in zip(tenants, sizes, strict=True))
     longest_s = max(each.step_s for each in tenants)
     solves = min(2 ** len(tenants), sum(2 * steps * longest_s / each.step_s for each in tenants))
-    if (solved := pairs * network._planes * _subflows.queue_pairs(network) * solves) > _MAX_SOLVED_FLOWS:
+    if (
+        solved := pairs * network._planes * _relays.nics_per_gpu(cluster) * _subflows.queue_pairs(network) * solves
+    ) > _MAX_SOLVED_FLOWS:
         raise _checks.InputError(
             f"At most {_MAX_SOLVED_FLOWS:,} flows can be solved, counting each mix of tenants that send at once, and "
             f"these need about {solved:,.0f}. Use fewer or smaller tenants, fewer steps, or fewer queue_pairs."

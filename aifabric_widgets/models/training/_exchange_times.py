@@ -10,6 +10,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -48,26 +49,30 @@ class Timed:
     """What collisions and oversubscription leave of a NIC's bandwidth."""
 
 
+class _Passage(NamedTuple):
+    share: float
+    """Of a NIC's bandwidth, that the fabric leaves an exchange."""
+    crosses_spines: bool
+
+
 def timed(
     job: Job,
     cluster: Cluster,
     fabric: Fabric | None,
-    penalty_for: Callable[[float], Penalty],
+    penalty_for: Callable[[float, bool], Penalty],
     dead_spines: int,
     seed: int,
 ) -> tuple[Timed, ...]:
-    """`penalty_for` gives all that slows an exchange, from the share of a NIC's bandwidth that the fabric leaves it."""
+    """`penalty_for` gives all that slows an exchange, from the two fields of its `_Passage`."""
 
     def one(exchange: traffic.Exchange) -> Timed:
         layout = _layout(job, exchange, cluster)
         group = _worst_group(exchange, layout, cluster)
-        crosses, share = group.domains > 1, 1.0
+        crosses, passage = group.domains > 1, _Passage(share=1.0, crosses_spines=False)
         if crosses and fabric:
             # A hash can happen to land better once a spine is gone. Nobody can count on that.
-            share = min(
-                _fabric_share(layout, replace(fabric, transport="roce"), dead, seed) for dead in {0, dead_spines}
-            )
-        slowed = replace(penalty_for(share), stall_s=0)
+            passage = min(_passage(layout, replace(fabric, transport="roce"), dead, seed) for dead in {0, dead_spines})
+        slowed = replace(penalty_for(*passage), stall_s=0)
         # Sequence parallelism does the two laps of an all-reduce apart, and works on the slices between them.
         in_laps = exchange.kind == "tensor" and job.sequence_parallel
         call_s = sum(
@@ -80,7 +85,7 @@ def timed(
             calls=exchange.calls,
             time_s=exchange.calls * call_s,
             link="network" if crosses else "nvlink",
-            fabric_share=share,
+            fabric_share=passage.share,
         )
 
     return tuple(map(one, traffic.exchanges(job)))
@@ -101,15 +106,19 @@ def _layout(job: Job, exchange: traffic.Exchange, cluster: Cluster) -> Layout:
 def without_speeds(cluster: Cluster) -> Cluster:
     """Only a server that is a whole NVLink domain is the same whatever its GPU."""
     alike = cluster.domains == cluster.nodes and cluster.gpus_per_node <= 8 and cluster.nvlink_domain is None
-    return replace(cluster, gpu="H100" if alike else cluster.gpu, nic_gbps=400, sharp=False, network_hop_s=None)
+    return replace(
+        cluster, gpu="H100" if alike else cluster.gpu, nic_gbps=400, sharp=False, network_hop_s=None, nic=None
+    )
 
 
 def _worst_group(exchange: traffic.Exchange, layout: Layout, cluster: Cluster) -> Cluster:
     """One group as a cluster of its own, with a node for each NVLink domain that it reaches into."""
     together = _fewest_together(layout)
+    on_nvlink = _fewest_together(layout, cluster.gpus_on_nvlink) if _group.over_pcie(cluster) else None
     if exchange.collective == "sendrecv":
         # Every stage sends to a neighbour at once, so all wait for the pair that is furthest apart.
         together, domains = (2, 1) if together == exchange.gpus else (1, 2)
+        on_nvlink = on_nvlink and (2 if on_nvlink == exchange.gpus else 1)
     else:
         domains = math.ceil(exchange.gpus / together)
     own_gbps = units.gbps(_group.whole_cluster(cluster).shared_nic_bytes_per_s) / TUNING.nic_share
@@ -118,22 +127,28 @@ def _worst_group(exchange: traffic.Exchange, layout: Layout, cluster: Cluster) -
         domains,
         together,
         nic_gbps=max(own_gbps, 0.001),
-        nvlink_domain=together,
+        nvlink_domain=on_nvlink or together,
+        nic=cluster.nic,
         sharp=cluster.sharp,
         network_hop_s=cluster.network_hop_s,
     )
 
 
 @lru_cache(maxsize=4096)
-def _fewest_together(layout: Layout) -> int:
-    """The fewest members that any group has in a domain where it has some."""
-    domains = _placement.domain_of(layout.servers, _patterns.groups(dict(layout.axis_sizes), layout.axes))
-    run_starts = np.flatnonzero(np.diff(domains, axis=1, prepend=-1))
-    return int(np.diff(run_starts, append=domains.size).min())
+def _fewest_together(layout: Layout, bridged: int | None = None) -> int:
+    """The fewest members that any group has in a domain where it has some, or on a bridge of that many GPUs."""
+    gpus = _patterns.groups(dict(layout.axis_sizes), layout.axes)
+    if bridged:
+        node, place = np.divmod(gpus, layout.servers.gpus_per_node)
+        homes = node * layout.servers.gpus_per_node + place // bridged
+    else:
+        homes = _placement.domain_of(layout.servers, gpus)
+    run_starts = np.flatnonzero(np.diff(homes, axis=1, prepend=-1))
+    return int(np.diff(run_starts, append=homes.size).min())
 
 
 @lru_cache(maxsize=4096)
-def _fabric_share(layout: Layout, fabric: Fabric, dead_spines: int, seed: int) -> float:
+def _passage(layout: Layout, fabric: Fabric, dead_spines: int, seed: int) -> _Passage:
     network = _network(layout.servers, fabric, dead_spines)
     groups = _patterns.groups(dict(layout.axis_sizes), layout.axes)
     if layout.pattern == "alltoall" and (flows := groups.size * (groups.shape[1] - 1)) > _limits.FLOWS:
@@ -147,12 +162,13 @@ def _fabric_share(layout: Layout, fabric: Fabric, dead_spines: int, seed: int) -
     )
     rising = np.flatnonzero(np.bincount(whole._rising))
     if _subflows.queue_pairs(network) == 1 or not rising.size:
-        return whole.penalty.bandwidth_share
+        return _Passage(whole.penalty.bandwidth_share, crosses_spines=bool(rising.size))
 
     # Queue pairs matter only above the leaves, and most flows never get there. Splitting all would take far longer.
     split = routing.route(network, source[rising], target[rising], share[rising], seed=seed)
     at_nics_s = whole.link_bytes[network.links.tier == 0].max() / units.bytes_per_s(network.link_gbps)
-    return replace(whole, time_s=max(float(at_nics_s), split.time_s)).penalty.bandwidth_share
+    slowed = replace(whole, time_s=max(float(at_nics_s), split.time_s))
+    return _Passage(slowed.penalty.bandwidth_share, crosses_spines=True)
 
 
 @lru_cache(maxsize=4)

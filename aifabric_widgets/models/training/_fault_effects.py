@@ -8,8 +8,8 @@ Most faults end in a `Penalty` (`fault.py`). Three need to know more than a coll
   (`recovery.py`), and holds up its copy of the model. The step waits for the copy that was held up most often.
 
 Assumptions: a GPU has one last packet in each collective, which is the fewest possible. Transports differ as in
-`stacks.py`: Ethernet's switches add a little latency, and Ultra Ethernet repeats only what was lost, after a short
-timer. TCP has the cores that `host_path.compare` assumes. Congestion control is perfect, unless a penalty says not.
+`transport/_rules.py`. TCP has the cores that `host_path.compare` assumes. Congestion control is perfect, unless a
+penalty says not.
 """
 
 import math
@@ -18,7 +18,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from aifabric_widgets import _checks, _data
+from aifabric_widgets import _checks
 from aifabric_widgets.models.cluster import Cluster
 from aifabric_widgets.models.communication import _fault_costs
 from aifabric_widgets.models.communication.fault import Fault
@@ -27,9 +27,8 @@ from aifabric_widgets.models.host import _server_data, host_path
 from aifabric_widgets.models.job import Job
 from aifabric_widgets.models.penalty import Penalty
 from aifabric_widgets.models.training import _exchange_times
-from aifabric_widgets.models.transport import _timers, recovery
+from aifabric_widgets.models.transport import _rules, recovery
 
-_SCHEMES = {"ultra_ethernet": "selective", "tcp": "tcp"}
 # With this many timeouts in a step, the unluckiest copy is within a few percent of the average.
 _MANY_TIMEOUTS = 10_000
 
@@ -62,8 +61,10 @@ class _Loss:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Setbacks:
+class Effects:
     extra: Penalty
+    transport: _rules.Rules | None
+    """None if there is no fabric."""
     hosts: Penalty
     """The worst of the faults in servers."""
     goodput_share: float
@@ -72,31 +73,32 @@ class Setbacks:
     """0 if there is no straggler."""
     losses: tuple[_Loss, ...]
 
-    def penalty(self, fabric_share: float) -> Penalty:
+    def penalty(self, fabric_share: float, crosses_spines: bool) -> Penalty:
         """A server and the uplinks are in series, so the narrower sets the pace. Resent packets use the uplinks too."""
-        return self.extra + _fault_costs.worst([self.hosts, Penalty(bandwidth_share=fabric_share * self.goodput_share)])
+        switches = Penalty(latency_s=self.transport.added_hop_s(crosses_spines) if self.transport else 0)
+        return (
+            self.extra
+            + switches
+            + _fault_costs.worst([self.hosts, Penalty(bandwidth_share=fabric_share * self.goodput_share)])
+        )
 
     def timeouts_s(self, job: Job, exchanges: Sequence[_exchange_times.Timed]) -> float:
         """On average, in one step."""
         calls = sum(each.calls for each in exchanges if each.link == "network")
-        stall_s = self.penalty(fabric_share=1).stall_s
+        stall_s = self.penalty(fabric_share=1, crosses_spines=False).stall_s
         return calls * stall_s + max((each.timeouts_s(job, exchanges) for each in self.losses), default=0)
 
 
-def of(cluster: Cluster, fabric: Fabric | None, faults: Sequence[Fault], extra: Penalty) -> Setbacks:
+def of(cluster: Cluster, fabric: Fabric | None, faults: Sequence[Fault], extra: Penalty) -> Effects:
     transport = fabric.transport if fabric else "roce"
     routed_round = [each for each in faults if fabric and each.kind == "dead_spine"]
     losses = [_loss(each, cluster, transport) for each in faults if each.kind == "packet_loss"]
     hosts = [_penalty(each, cluster) for each in faults if each.kind != "packet_loss" and each not in routed_round]
     if transport == "tcp":
         hosts.append(host_path.compare(_fault_costs.link_gbps(cluster)).tcp.penalty)
-    if fabric and transport != "infiniband":
-        across_leaves = {
-            name: _data.figure("cabling", "switch_latency")[f"{name}_s"][1] for name in ("ethernet", "infiniband")
-        }
-        extra += Penalty(latency_s=across_leaves["ethernet"] - across_leaves["infiniband"])
-    return Setbacks(
+    return Effects(
         extra=extra,
+        transport=_rules.OF[transport] if fabric else None,
         hosts=_fault_costs.worst([Penalty(), *hosts]),
         goodput_share=min((each.network.goodput_share(each.scheme) for each in losses), default=1),
         dead_spines=sum(each.count or 0 for each in routed_round),
@@ -113,10 +115,10 @@ def _penalty(broken: Fault, cluster: Cluster) -> Penalty:
 
 
 def _loss(lossy: Fault, cluster: Cluster, transport: str) -> _Loss:
-    network = _fault_costs.lossy(cluster, lossy._given["loss"])
-    if transport == "ultra_ethernet":
-        network = replace(network, timeout_s=_timers.ULTRA_ETHERNET_S)
-    return _Loss(network=network, scheme=_SCHEMES.get(transport, lossy._given["scheme"]))
+    rules = _rules.OF[transport]
+    network = replace(_fault_costs.lossy(cluster, lossy._given["loss"]), timeout_s=rules.timeout_s)
+    # How an RDMA NIC goes back depends on its age, so the fault may say. The other transports have one way.
+    return _Loss(network=network, scheme=lossy._given["scheme"] if rules.repair == "go_back_n" else rules.repair)
 
 
 def _most_of(mean: float, counts: int) -> float:

@@ -40,7 +40,7 @@ class Memory:
         return self.needed_bytes <= self.capacity_bytes
 
 
-def needed(job: Job, gpu: str) -> Memory:
+def needed(job: Job, gpu: str | catalog.Gpu) -> Memory:
     counted, layers = transformer.parameters(job.shape), stage_layers(job)
     own_share = layers / job.shape.layers / job.tensor
     held = own_share * (counted.total - counted.in_experts + counted.in_experts / job.expert)

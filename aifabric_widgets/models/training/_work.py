@@ -12,9 +12,8 @@ not their product. Left out: the poor use that very small matrices make of a GPU
 """
 
 from dataclasses import dataclass
-from functools import cache
 
-from aifabric_widgets import _data, catalog
+from aifabric_widgets import catalog
 from aifabric_widgets.models import _numbers, transformer
 from aifabric_widgets.models.job import Job
 
@@ -33,9 +32,10 @@ class Factors:
 FACTORS = Factors(matmul=1.22, memory=0.93)
 
 
-def compute_s(job: Job, gpu: str, factors: Factors = FACTORS) -> float:
-    arithmetic_s = _executed_flops(job) / _best_flops_per_s(gpu)
-    memory_s = _moved_bytes(job) / catalog.gpu(gpu).memory_bytes_per_s
+def compute_s(job: Job, gpu: str | catalog.Gpu, factors: Factors = FACTORS) -> float:
+    gpu = catalog.gpu(gpu)
+    arithmetic_s = _executed_flops(job) / (gpu.matmul_share * gpu.flops_per_s)
+    memory_s = _moved_bytes(job) / gpu.memory_bytes_per_s
     return (factors.matmul * arithmetic_s + factors.memory * memory_s) / job.gpus
 
 
@@ -52,12 +52,12 @@ def backward_share(job: Job) -> float:
 def kept_bytes(job: Job) -> float:
     """What one layer's forward pass leaves for its backward pass, for one token, over the whole tensor group."""
     shape = job.shape
-    chosen = (shape.experts_per_token + shape.shared_experts) * shape.expert_feed_forward
+    chosen = shape.experts_per_token * shape.expert_feed_forward + _numbers.shared_width(shape)
     sparse = shape.expert_layers / shape.layers
     feed_forward = sparse * chosen + (1 - sparse) * shape.feed_forward
     # The inputs of two norms and two blocks. GPT also keeps two masks for dropout.
     between_blocks = (10 if shape.family == "gpt" else 8) * shape.hidden
-    inside_blocks = 4 * shape.hidden + 2 * _numbers.kv_width(shape) + 4 * feed_forward
+    inside_blocks = 4 * _numbers.query_width(shape) + 2 * _numbers.kv_width(shape) + 4 * feed_forward
     return between_blocks * copies_between_blocks(job) + inside_blocks
 
 
@@ -79,10 +79,9 @@ def _forward_flops(job: Job) -> tuple[float, float, float]:
     """For one token: in the layers' weights, in attention, and in choosing the next token."""
     shape = job.shape
     output = shape.vocabulary * shape.hidden
-    looked_up = shape.positions * shape.hidden if shape.family == "gpt" else output
-    in_layers = transformer.parameters(shape).active - output - looked_up
+    in_layers = transformer.parameters(shape).active - output - _numbers.looked_up(shape)
     latent = shape.latent
-    widths = shape.heads * (2 * latent.head_size + latent.rotary_size) if latent else 2 * shape.hidden
+    widths = shape.heads * (2 * latent.head_size + latent.rotary_size) if latent else 2 * _numbers.query_width(shape)
     return 2 * in_layers, 2 * shape.layers * job.sequence_tokens * widths, 2 * output
 
 
@@ -96,11 +95,3 @@ def _moved_bytes(job: Job) -> float:
     activations = job.batch_tokens * job.shape.layers * (_passes(job) * kept_bytes(job) + 4 * score_bytes(job))
     updated = transformer.parameters(job.shape).total * _UPDATE_BYTES
     return 2 * activations + updated
-
-
-@cache
-def _best_flops_per_s(gpu: str) -> float:
-    measured, stand_ins = _data.figure("training", "best_matmul"), _data.figure("training", "matmul_stand_ins")
-    like = dict(zip(stand_ins["gpu"], stand_ins["like"], strict=True)).get(gpu, gpu)
-    best: float = measured["flops_per_s"][measured["gpu"].index(like)]
-    return best / catalog.gpu(like).flops_per_s * catalog.gpu(gpu).flops_per_s

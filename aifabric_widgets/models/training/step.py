@@ -15,6 +15,7 @@ Assumed: hidden communication does not slow the arithmetic. Left out: schedules 
 fill the bubble, 8-bit arithmetic, failures and checkpoints. docs/accuracy.md compares the model with measured steps.
 """
 
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -25,7 +26,16 @@ from aifabric_widgets.models.communication.fault import Fault
 from aifabric_widgets.models.fabric import Fabric
 from aifabric_widgets.models.job import Job
 from aifabric_widgets.models.penalty import Penalty
-from aifabric_widgets.models.training import _exchange_times, _fault_effects, _memory, _overlap, _work, stragglers
+from aifabric_widgets.models.training import (
+    _exchange_times,
+    _fault_effects,
+    _memory,
+    _overlap,
+    _remarks,
+    _work,
+    stragglers,
+)
+from aifabric_widgets.models.transport import _rules
 
 __all__ = ["PARTS", "Rent", "Step", "predict", "rent"]
 
@@ -53,6 +63,13 @@ class Step:
     memory: _memory.Memory
     """A job that does not fit is still timed."""
     exchanges: tuple[_exchange_times.Timed, ...] = field(repr=False)
+    warnings: tuple[str, ...] = field(default=(), repr=False)
+    """Choices that cannot be bought together, and what was timed in their place."""
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Why this time may surprise, in words."""
+        return (*_remarks.on_congestion(self.exchanges, self.fabric), *_remarks.on_experts(self.parts_s))
 
     @property
     def time_s(self) -> float:
@@ -119,7 +136,9 @@ def predict(
     `penalty` slows all that crosses the network, as in `collectives.predict`. `jitter` is the standard deviation of a
     GPU's computing time, over its mean. `storage_gbps` feeds the whole cluster with `token_bytes` for each token, and
     is no limit if left out. `seed` changes the switches' hash. Without `congestion`, the fabric keeps its transport
-    but no link between switches ever fills.
+    but is one huge switch, so no link between switches ever fills.
+
+    Spraying or SHARP on a transport that lacks it gets a `UserWarning`. A `Design` refuses the same.
     """
     job, cluster = _checks.instance("job", job, Job), _checks.instance("cluster", cluster, Cluster)
     _placement.check_filled(job, cluster)
@@ -127,14 +146,18 @@ def predict(
     faults, overlap = _checks.listed("faults", faults, Fault), _checks.flag("overlap", overlap)
     jitter = _checks.number("jitter", jitter, 0, _limits.JITTER)
     load_s = _load_s(job, storage_gbps, token_bytes)
-    setbacks = _fault_effects.of(cluster, fabric, faults, _checks.instance("penalty", penalty, Penalty))
+    effects = _fault_effects.of(cluster, fabric, faults, _checks.instance("penalty", penalty, Penalty))
     seed = _limits.seed(seed)
     routed_on = fabric if _checks.flag("congestion", congestion) else None
-    exchanges = _exchange_times.timed(job, cluster, routed_on, setbacks.penalty, setbacks.dead_spines, seed)
+    clashes = tuple(f"{each.refusal} {each.timed_as}" for each in _rules.clashes(cluster, fabric)) if fabric else ()
+    for clash in clashes:
+        warnings.warn(clash, stacklevel=2)
+    able = _rules.OF[fabric.transport].able(cluster) if fabric else cluster
+    exchanges = _exchange_times.timed(job, able, routed_on, effects.penalty, effects.dead_spines, seed)
 
     compute_s = _work.compute_s(job, cluster.gpu)
-    slowest = stragglers.barrier(job.gpus, 1, jitter, straggler_s=setbacks.straggler_slowdown).mean_step_s
-    waits_s = {"stragglers": max(slowest - 1, 0) * compute_s, "timeouts": setbacks.timeouts_s(job, exchanges)}
+    slowest = stragglers.barrier(job.gpus, 1, jitter, straggler_s=effects.straggler_slowdown).mean_step_s
+    waits_s = {"stragglers": max(slowest - 1, 0) * compute_s, "timeouts": effects.timeouts_s(job, exchanges)}
     parts_s, hidden_s = _overlap.split_s(job, exchanges, overlap, compute=compute_s, storage=load_s, **waits_s)
     return Step(
         job=job,
@@ -149,6 +172,7 @@ def predict(
         hidden_s=hidden_s,
         memory=_memory.needed(job, cluster.gpu),
         exchanges=exchanges,
+        warnings=clashes,
     )
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import ipywidgets
 
 from aifabric_widgets import _amounts, _checks, catalog, units
-from aifabric_widgets.formats import design_file
+from aifabric_widgets.formats._design import filling
 from aifabric_widgets.models import Cluster, Design
 from aifabric_widgets.panels._design_a_cluster.shared import FIRST_DRAFT, TRANSPORTS
 from aifabric_widgets.panels._fabric_words import ROUTING_MENU, WIRING_MENU, ratio
@@ -38,7 +38,7 @@ _SLIDERS: dict[str, tuple[str, Sequence[float], Callable[[float], str]]] = {
     "context": ("Context parallel", [1, 2, 4], _WHOLE),
     "expert": ("Expert parallel", [1, 2, 4, 8, 16, 32], _WHOLE),
     "nic_gbps": ("NIC speed", [50, 100, 200, 400, 800], units.format_gbps),
-    "gpus_per_nic": ("GPUs for each NIC", [1, 2, 4], _WHOLE),
+    "gpus_per_nic": ("GPUs for each NIC", [1, 2, 4], units.format_number),
     "radix": ("Radix", [32, 64, 128], "{} ports".format),
     "servers_per_rack": ("Servers in a rack", [1, 2, 4, 8], _WHOLE),
     "oversubscription": ("Oversubscription at leaves", [1, 3, 7], ratio),
@@ -90,7 +90,7 @@ def of(design: Design) -> dict[str, Any]:
         "tokens": design.tokens,
         "gpu": cluster.gpu,
         "nic_gbps": cluster.nic_gbps,
-        "gpus_per_nic": cluster.gpus_per_node // cluster.nics_per_node,
+        "gpus_per_nic": cluster.gpus_per_node / cluster.nics_per_node,
         "servers_per_rack": design.floor.servers_per_rack or 4,
         **{name: getattr(design.job, name) for name in _OF_THE_JOB},
         **{name: getattr(design.fabric, name) for name in _OF_THE_FABRIC},
@@ -111,7 +111,7 @@ def applied(base: Design, values: dict[str, Any]) -> Design:
     return replace(
         base,
         tokens=values["tokens"],
-        job=design_file._job(job, cluster),
+        job=filling.job(job, cluster),
         cluster=cluster,
         fabric=replace(base.fabric, **{name: values[name] for name in _OF_THE_FABRIC}),
         floor=floor,
@@ -131,12 +131,13 @@ def _cluster(base: Cluster, values: dict[str, Any], moved: set[str]) -> Cluster:
         gpu=values["gpu"],
         nodes=values["gpus"] // per_node,
         gpus_per_node=per_node,
-        nics_per_node=max(1, per_node // values["gpus_per_nic"]),
+        nics_per_node=max(1, round(per_node / values["gpus_per_nic"])),
         nic_gbps=values["nic_gbps"],
+        nic=None if "nic_gbps" in moved else base.nic,
         nvlink_domain=domain,
         sharp=base.sharp and values["transport"] == "infiniband",
     )
 
 
-def _fills_a_rack(gpu: str) -> bool:
+def _fills_a_rack(gpu: str | catalog.Gpu) -> bool:
     return catalog.gpu(gpu).nvlink_domain > _USED_OF_A_RACK

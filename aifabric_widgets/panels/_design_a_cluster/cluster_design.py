@@ -3,8 +3,8 @@ from typing import Any
 import ipywidgets
 
 from aifabric_widgets import _amounts, _checks, units
+from aifabric_widgets.formats._design import part_names
 from aifabric_widgets.formats._saving import FilePath
-from aifabric_widgets.formats.design_report import _CAUSES
 from aifabric_widgets.models import Design, Job
 from aifabric_widgets.models import design as designs
 from aifabric_widgets.models.planning.design import Evaluation
@@ -131,7 +131,7 @@ def _congestion_cures(design: Design) -> str:
     fabric = design.fabric
     left = {
         "rails": fabric.wiring == "top_of_rack",
-        "better routing": fabric.routing != "spray",
+        "better routing": fabric.routing not in ("adaptive", "spray"),
         "more uplinks": max(fabric.oversubscription, fabric.core_oversubscription) > 1,
     }
     *others, last = [cure for cure, untried in left.items() if untried] or ["faster NICs"]
@@ -147,12 +147,15 @@ def _limit(result: Evaluation) -> str:
     if not step.memory.fits:
         needed = units.format_bytes(step.memory.needed_bytes)
         return f"It will not start: a GPU needs {needed} of memory. {_memory.cures(step.job)}"
+    if result.warnings:
+        return f"Check this first: {result.warnings[0]}"
     losses_s = {part: time_s for part, time_s in design_drawing.uncongested_s(result).items() if part != "compute"}
     worst, congestion_s = max(losses_s, key=losses_s.__getitem__), design_drawing.congestion_s(result)
     if congestion_s > losses_s[worst]:
         loss = f"congestion, at {share(congestion_s / step.time_s)}. {_congestion_cures(result.design)}"
     else:
-        loss = f"{_CAUSES[worst].lower()}, at {share(losses_s[worst] / step.time_s)}. {_cure(worst, result.design.job)}"
+        name = part_names.OF_A_STEP[worst].lower()
+        loss = f"{name}, at {share(losses_s[worst] / step.time_s)}. {_cure(worst, result.design.job)}"
     return (
         f"The largest loss in a step of {units.format_time(step.time_s)} comes from {loss} "
         f"Failures and checkpoints take {share(1 - result.run.useful_share)} of the run, "

@@ -8,7 +8,7 @@ import numpy as np
 
 from aifabric_widgets import _amounts, units
 from aifabric_widgets._amounts import counted
-from aifabric_widgets.formats.design_report import _CAUSES
+from aifabric_widgets.formats._design import part_names
 from aifabric_widgets.models import design as designs
 from aifabric_widgets.models.planning.design import Evaluation
 from aifabric_widgets.panels._design_a_cluster import shared
@@ -39,11 +39,17 @@ def congestion_s(result: Evaluation) -> float:
 
 def _draw_causes(result: Evaluation, causes: Chart) -> None:
     step, clear_s = result.step, uncongested_s(result)
-    parts = [part for part in _CAUSES if part in _ALWAYS_SHOWN or step.parts_s[part] or step.hidden_s[part]]
+    parts = [
+        part for part in part_names.OF_A_STEP if part in _ALWAYS_SHOWN or step.parts_s[part] or step.hidden_s[part]
+    ]
     longest_s = max(step.parts_s[part] + step.hidden_s[part] for part in parts)
     causes.x = Axis("Seconds", 0, shared.round_up(1.35 * longest_s))
     causes.y = Axis(
-        "", len(parts) - 0.4, -1.2, ticks={row: _CAUSES[part] for row, part in enumerate(parts)}, grid=False
+        "",
+        len(parts) - 0.4,
+        -1.2,
+        ticks={row: part_names.OF_A_STEP[part] for row, part in enumerate(parts)},
+        grid=False,
     )
     steps = units.format_number(result.design.tokens / step.job.batch_tokens)
     causes.text(0, -0.8, f" {units.format_time(step.time_s)} in all, {steps} times over", "muted", align="left")

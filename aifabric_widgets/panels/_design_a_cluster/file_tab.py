@@ -10,7 +10,8 @@ from pathlib import Path
 import ipywidgets
 
 from aifabric_widgets import _checks
-from aifabric_widgets.formats import _saving, design_file, design_report
+from aifabric_widgets.formats import _saving, design_file
+from aifabric_widgets.formats._design import reading, spreadsheet
 from aifabric_widgets.models import Design
 from aifabric_widgets.models.planning.design import Evaluation
 from aifabric_widgets.ui import controls
@@ -58,7 +59,7 @@ class FileTab:
         return self._write(path, design_file.dumps(self._named(path).design).encode())
 
     def _save_bill(self, path: Path) -> str:
-        return self._write(path.parent / f"{path.stem}.csv", design_report._csv(self._named(path)))
+        return self._write(path.parent / f"{path.stem}.csv", spreadsheet.as_csv(self._named(path)))
 
     def _write(self, path: Path, content: bytes) -> str:
         _saving.write(path, content, self.replace.value, _HOW_TO_ASK)
@@ -67,6 +68,6 @@ class FileTab:
         return f"Saved {_saving.shown(path)}."
 
     def _load(self, path: Path) -> str:
-        design = design_file.load(design_file._found(path))
+        design = design_file.load(reading.found(path))
         self._adopt(design)
         return f"Loaded “{design.name}”. Any setting that has no control here is kept, and Code shows it."

@@ -3,7 +3,7 @@ from typing import Any
 import ipywidgets
 import numpy as np
 
-from aifabric_widgets import _amounts, units
+from aifabric_widgets import _amounts, _checks, units
 from aifabric_widgets.formats._saving import FilePath
 from aifabric_widgets.models import Design, frontier
 from aifabric_widgets.models.planning.design import Evaluation, evaluate
@@ -61,6 +61,10 @@ class _Explorer(Panel):
         self._button.disabled = True
         try:
             self._found = frontier.search(self._design, self._show_progress)
+        except _checks.InputError as refusal:
+            if self._chrome:
+                self._report(self._chrome, refusal, refusal.plain)
+            return
         finally:
             self._button.disabled = False
         self._update()
@@ -133,10 +137,10 @@ def _draw_plane(advice: Advice, found: Search, centre: tuple[float, float], plan
 def _draw_search(found: Search, plane: Chart) -> None:
     for gpu in dict.fromkeys(point.design.cluster.gpu for point in found.points):
         points = [point for point in found.points if point.design.cluster.gpu == gpu]
-        color = _GPU_COLORS.get(gpu, "muted")
+        color = _GPU_COLORS.get(str(gpu), "muted")
         costs, days = zip(*map(_place, points), strict=True)
         plane.dot(costs, days, color, size=2.5)
-        plane.key(gpu, color, "dot")
+        plane.key(str(gpu), color, "dot")
     best = found.frontier
     costs, days = zip(*map(_place, best), strict=True)
     stairs = np.repeat(costs, 2)[1:], np.repeat(days, 2)[:-1]

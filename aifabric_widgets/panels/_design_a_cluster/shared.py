@@ -3,8 +3,9 @@
 import math
 from typing import Any
 
-from aifabric_widgets import _amounts, _checks
+from aifabric_widgets import _amounts
 from aifabric_widgets.formats import design_file
+from aifabric_widgets.formats._design import keys, reading, writing
 from aifabric_widgets.formats._saving import FilePath
 from aifabric_widgets.models import Cluster, Design, Fabric, Fault, Job
 from aifabric_widgets.models import design as designs
@@ -21,14 +22,7 @@ FIRST_DRAFT = Design(
 
 
 def opened(design: Design | FilePath) -> Design:
-    return design if isinstance(design, Design) else design_file.load(design_file._found(design))
-
-
-def checked(design: Design) -> Design:
-    """Before any control moves, so that a design that cannot be built changes nothing."""
-    if not isinstance(design.job.model, str):
-        raise _checks.InputError("This panel knows only the catalog's models, and this job has its own shape.")
-    return designs.evaluate(design).design
+    return design if isinstance(design, Design) else design_file.load(reading.found(design))
 
 
 def time_to_train(result: Evaluation) -> Stat:
@@ -38,8 +32,8 @@ def time_to_train(result: Evaluation) -> Stat:
 def as_call(design: Design) -> Any:
     parts: dict[str, Any] = {
         table: call(kind, **chosen)
-        for table, kind in design_file._TABLES.items()
-        if (chosen := design_file._chosen(getattr(design, table)))
+        for table, kind in keys.PARTS.items()
+        if (chosen := writing.chosen(getattr(design, table)))
     }
     if design.faults:
         parts["faults"] = [call(Fault, each.kind, **each._given) for each in design.faults]
@@ -54,3 +48,8 @@ def round_up(value: float) -> float:
     """
     power = 10.0 ** math.floor(math.log10(value))
     return next(power * factor for factor in (1, 1.5, 2, 3, 4, 6, 8, 10) if power * factor >= value)
+
+
+def checked(design: Design) -> Design:
+    """Before any control moves, so that a design that cannot be built changes nothing."""
+    return designs.evaluate(design).design

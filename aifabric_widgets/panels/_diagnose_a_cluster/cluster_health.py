@@ -28,7 +28,7 @@ def cluster_health(**start: Any) -> Panel:
         "gpu": controls.menu("GPU", [_AUTO, *catalog.gpus()], _AUTO),
         "nodes": ipywidgets.BoundedIntText(description="Nodes (0 is auto)", min=0, max=2**20),
         "gpus_per_node": controls.steps("GPUs in a node", range(9), 0, _or_auto()),
-        "nvlink_domain": controls.steps("GPUs on one NVLink", [0, 2, 4, 8, 36, 72], 0, _or_auto()),
+        "nvlink_domain": controls.steps("GPUs on one NVLink", [0, 1, 2, 4, 8, 36, 72], 0, _or_auto()),
         "collective": controls.menu("Collective", {_AUTO: _AUTO} | _names.COLLECTIVE_MENU, _AUTO),
         "example": controls.menu("Example", examples.MENU, "healthy"),
         "run": controls.count("Run, worst first", 1, 1, 1),

@@ -165,15 +165,23 @@ class Board:
 
     def _draw_nvlink(self) -> None:
         diagram, name_at = self._diagram, (_SWITCH_X[-1], _NVLINK_Y + 10)
-        if not self._server.nvlink:
+        gpu = catalog.gpu(self._server.gpu)
+        if not self._server.nvlink or not gpu.nvlink_bytes_per_s or gpu.nvlink_domain == 1:
             diagram.text(*name_at, "no NVLink", "muted", size="small")
             return
-        name = "AMD's mesh" if catalog.gpu(self._server.gpu).mesh else "NVSwitch"
+        if gpu.nvlink_domain == 2:
+            for middle in _SWITCH_X:
+                diagram.box(
+                    middle - 40, middle + 40, _NVLINK_Y - 7, _NVLINK_Y + 18, "nvlink", alpha=0.16, outline="nvlink"
+                )
+                diagram.text(middle, name_at[1], "bridge", "nvlink", size="small", bold=True)
+            return
+        name = "AMD's mesh" if gpu.mesh else "NVSwitch"
         edges = (_SWITCH_X[0] - 44, _SWITCH_X[-1] + 44, _NVLINK_Y - 7, _NVLINK_Y + 18)
         diagram.box(*edges, "nvlink", alpha=0.16, outline="nvlink", tip="It joins all eight GPUs", behind=True)
         diagram.text(*name_at, name, "nvlink", size="small", bold=True)
-        for gpu in range(len(self._server.nic_slots)):
-            x, y = self._at[f"GPU {gpu}"]
+        for number in range(len(self._server.nic_slots)):
+            x, y = self._at[f"GPU {number}"]
             self._stroke([(x, y + 19), (x, _NVLINK_Y - 7)], "nvlink", 9, alpha=0.35)
 
     def _draw_part(self, part: str, kind: str, lit: bool) -> None:

@@ -44,7 +44,7 @@ def bandwidth_totals(**start: Any) -> Panel:
             "10,000 GPUs": {"gpus": 10_000},
         },
         model=lambda gpu, gpus, nic_gbps, traditional_gbps: call(
-            injection.totals, call(Cluster, gpu, nodes=gpus // 8, nic_gbps=nic_gbps), traditional_gbps
+            injection.totals, call(Cluster, gpu, nodes=gpus // 8, gpus_per_node=8, nic_gbps=nic_gbps), traditional_gbps
         ),
         canvases=[
             Diagram("Two servers, with NICs as wide as they are fast", share=0.5),
@@ -65,7 +65,7 @@ def _draw(totals: Totals, servers: Diagram, ladder: Chart) -> None:
     for row, (name, (field, color)) in enumerate(_RUNGS.items()):
         gbps = getattr(totals, field)
         tip = f"{name}: {units.format_bytes_per_s(units.bytes_per_s(gbps))}"
-        ladder.box(_LEAST_GBPS, gbps, row - 0.33, row + 0.33, color, tip=tip, pin=True)
+        ladder.box(_LEAST_GBPS, max(gbps, _LEAST_GBPS), row - 0.33, row + 0.33, color, tip=tip, pin=True)
         ladder.text(ladder.x.high, row, units.format_gbps(gbps), align="right", bold=True)
 
 
@@ -80,9 +80,10 @@ def _draw_node(totals: Totals, servers: Diagram) -> None:
         servers.box(x - half, x + half, _NETWORK_Y[1], top + 26, "network", tip=tip)
         servers.box(x - 14, x + 14, top + 26, top + 66, "paper", outline="compute", width=2, tip=f"One {cluster.gpu}")
         servers.text(x, top + 46, "GPU", size="small")
-        servers.box(x - 12, x + 12, top + 67, top + 96, "nvlink", alpha=0.45)
-    servers.box(15, 267, top + 96, top + 126, "nvlink")
-    servers.text(141, top + 111, f"NVLink: {units.format_gbps(totals.nvlink_gbps)} a GPU", "paper", bold=True)
+        servers.box(x - 12, x + 12, top + 67, top + 96, "nvlink" if totals.nvlink_gbps else "muted", alpha=0.45)
+    inside = f"NVLink: {units.format_gbps(totals.nvlink_gbps)} a GPU" if totals.nvlink_gbps else "No NVLink: only PCIe"
+    servers.box(15, 267, top + 96, top + 126, "nvlink" if totals.nvlink_gbps else "muted")
+    servers.text(141, top + 111, inside, "paper", bold=True)
     servers.text(157, bottom + 16, f"A node of eight {cluster.gpu}s", bold=True)
 
 

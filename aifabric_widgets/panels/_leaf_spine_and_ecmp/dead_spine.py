@@ -7,12 +7,14 @@ from aifabric_widgets.panels import _fabric_drawing
 from aifabric_widgets.panels._fabric_words import ROUTING_MENU, ROUTINGS, percent
 from aifabric_widgets.ui import Axis, Chart, Diagram, Panel, Readout, Stat, call, controls
 
-_ORDER = ("spray", "adaptive", "static", "ecmp")
+_ORDER = ("spray", "adaptive", "flowlet", "static", "ecmp")
 
 
 def dead_spine(**start: Any) -> Panel:
     """What does a dead spine cost?"""
-    routings = Axis("", 3.6, -0.6, ticks={row: ROUTINGS[name] for row, name in enumerate(_ORDER)}, grid=False)
+    routings = Axis(
+        "", len(_ORDER) - 0.4, -0.6, ticks={row: ROUTINGS[name] for row, name in enumerate(_ORDER)}, grid=False
+    )
     step = Axis("Step time, against a perfect fabric", 0, 2.5, format=units.format_ratio)
     return Panel(
         "What does a dead spine cost?",
@@ -97,6 +99,6 @@ def _why(lost: outage.Outage) -> str:
         return f"{situation} Hashed flows {collide}. The drawing shows one hash, and the figures are averages over all."
     if not lost.capacity_lost:
         return f"{situation} Nothing has failed, so each flow has a link's worth to itself."
-    if lost.routing == "spray":
-        return f"{situation} Spraying shares the shortfall equally, so no flow loses more than that leaf did."
+    if lost.routing in ("adaptive", "spray"):
+        return f"{situation} Each packet finds its own path, so all the flows share the shortfall equally."
     return f"{situation} A flow that is kept whole must share another's link, and the job waits for both."

@@ -106,4 +106,6 @@ def _tip(name: str, size_bytes: float, time_s: float, busbw: float) -> str:
 def slower_link(result: collectives.Prediction) -> str:
     if result.slower_link == "network":
         return "PCIe" if _group.held_by_pcie(result.cluster) else "the NICs"
+    if _group.over_pcie(result.cluster):
+        return "PCIe"
     return "Infinity Fabric" if catalog.gpu(result.cluster.gpu).mesh else "NVLink"

@@ -146,7 +146,7 @@ def test_a_bad_value_is_refused_by_name(function, good, name):
         (Cluster(nodes=8192), {"racks_per_row": 2, "ports": "co_packaged"}, "reaches only 500 m"),
         (Cluster("A100", nodes=8), {"ports": "co_packaged"}, "not sold at 50G"),
         (Cluster(nodes=8, nic_gbps=10), {}, "nic_gbps"),
-        (Cluster(nodes=8, nic_gbps=300), {}, "cannot make 300G"),
+        (Cluster(nodes=8, nic_gbps=300), {}, "cables are sold .25, 50.*not 300"),
     ],
 )
 def test_a_floor_that_cannot_be_cabled_is_explained(cluster, choices, words):

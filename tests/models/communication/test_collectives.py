@@ -60,7 +60,8 @@ def test_no_collective_beats_the_bytes_that_must_enter_a_domain(collective, size
 @pytest.mark.parametrize("collective", collectives.COLLECTIVES)
 @pytest.mark.parametrize("gpu", catalog.gpus())
 def test_every_gpu_and_collective_is_slower_over_the_network(gpu, collective):
-    inside, across = Cluster(gpu), Cluster(gpu, nodes=64, nic_gbps=25)
+    inside = Cluster(gpu, gpus_per_node=max(catalog.gpu(gpu).gpus_per_node, 2))
+    across = replace(inside, nodes=64, nic_gbps=25)
     assert predict(collective, 2**30, inside).time_s < predict(collective, 2**30, across).time_s
 
 
@@ -102,8 +103,8 @@ def test_an_nvl72_rack_never_uses_its_nics():
 
 
 def test_two_gpus_of_a_mesh_have_one_link_of_seven():
-    pair, whole = (predict("sendrecv", HUGE, Cluster("MI300X", gpus_per_node=gpus)).time_s for gpus in (2, 8))
-    assert pair / whole == pytest.approx(7, rel=0.001)
+    pair, whole = (predict("all_gather", HUGE, Cluster("MI300X", gpus_per_node=n)).busbw_bytes_per_s for n in (2, 8))
+    assert whole / pair == pytest.approx(7, rel=0.001)
 
 
 def test_a_slower_network_hop_raises_the_floor():

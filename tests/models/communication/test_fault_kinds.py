@@ -8,6 +8,7 @@ from aifabric_widgets.models.communication import _fault_costs
 from tests.support import assert_refused_by_name
 
 FOUR = Cluster("H100", nodes=4)
+WITH_SPINES = Cluster("H100", nodes=256)
 
 
 def busbw(collective, cluster, *faults):
@@ -16,8 +17,9 @@ def busbw(collective, cluster, *faults):
 
 @pytest.mark.parametrize("kind", _fault_costs.KINDS)
 def test_every_fault_but_a_straggler_slows_a_collective(kind):
-    slowed = busbw("alltoall", FOUR, Fault(kind)) * busbw("all_gather", FOUR, Fault(kind))
-    assert (slowed < busbw("alltoall", FOUR) * busbw("all_gather", FOUR)) == (kind != "straggler")
+    cluster = WITH_SPINES if kind == "dead_spine" else FOUR
+    slowed = busbw("alltoall", cluster, Fault(kind)) * busbw("all_gather", cluster, Fault(kind))
+    assert (slowed < busbw("alltoall", cluster) * busbw("all_gather", cluster)) == (kind != "straggler")
     assert eval(repr(Fault(kind))) == Fault(kind)
 
 
@@ -49,7 +51,7 @@ def test_hash_collisions_agree_with_thrown_balls():
 
 def test_a_dead_spine_costs_what_spraying_would_lose():
     sprayed = outage.lose(dead_spines=3, spines=32, routing="spray").after["spray"].slowest_share
-    assert Fault("dead_spine", count=3).penalty(FOUR).bandwidth_share == pytest.approx(sprayed)
+    assert Fault("dead_spine", count=3).penalty(WITH_SPINES).bandwidth_share == pytest.approx(sprayed)
 
 
 def test_selective_repair_loses_less_than_going_back():

@@ -89,7 +89,7 @@ def send(network, source=0, target=14):
         (lambda: loads.route_collective("alltoall", 1e6, build(nodes=512)), "all-to-all must be .* to 5,000,000"),
         (lambda: loads.route_pattern("random", 1, build(nodes=1024, queue_pairs=1024)), "At most 5,000,000 flows"),
         (
-            lambda: loads.route_collective("alltoall", 1, build(radix=256, nodes=64, routing="adaptive", pxn=False)),
+            lambda: loads.route_collective("alltoall", 1, build(radix=256, nodes=64, routing="flowlet", pxn=False)),
             "spray",
         ),
         (lambda: loads.route_pattern("one_leaf", 1, build(nodes=2)), "fit on one switch"),

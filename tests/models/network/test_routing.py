@@ -55,7 +55,7 @@ def up_and_down_paths(graph, source, target):
     ]
 
 
-@given(networks(), seeds)
+@given(networks(any_server=True), seeds)
 @settings(max_examples=200)
 def test_every_switch_sends_what_it_receives_and_dead_links_carry_nothing(network, seed):
     source, target, routed = random_flows(network, seed)
@@ -67,17 +67,22 @@ def test_every_switch_sends_what_it_receives_and_dead_links_carry_nothing(networ
         kept[tier, lower] -= net
     assert max(abs(net) for (tier, _), net in kept.items() if tier) < 1
 
-    per_node, node = network.cluster.gpus_per_node, links.lower[links.tier == 0] // network.cluster.nics_per_node
-    delivered = (source // per_node != target // per_node) & (routed.rates_gbps > 0)
+    cluster = network.cluster
+    domain = np.arange(cluster.nodes) * cluster.domains // cluster.nodes
+    of_gpu, of_link = (
+        domain.repeat(cluster.gpus_per_node),
+        domain[links.lower[links.tier == 0] // cluster.nics_per_node],
+    )
+    delivered = (of_gpu[source] != of_gpu[target]) & (routed.rates_gbps > 0)
     for gpu, on_link in ((source, up), (target, down)):
-        expected = np.bincount(gpu // per_node, delivered * 1e9, network.cluster.nodes)
-        assert np.bincount(node, on_link[links.tier == 0]) == pytest.approx(expected)
+        expected = np.bincount(of_gpu[gpu], delivered * 1e9, cluster.domains)
+        assert np.bincount(of_link, on_link[links.tier == 0]) == pytest.approx(expected)
     assert bool(routed.problem) == (routed.rates_gbps == 0).any()
 
 
-@given(networks(routings=["ecmp", "static", "adaptive"]), seeds)
+@given(networks(routings=["ecmp", "static", "flowlet"], any_server=True), seeds)
 def test_no_link_is_over_capacity_and_every_flow_has_a_bottleneck(network, seed):
-    pieces = random_flows(network, seed)[2]._pieces
+    pieces = random_flows(network, seed)[2]._subflows
     if not pieces.flow.size:
         return
     rates = flows.fair_rates_gbps(pieces.link_gbps, pieces.routes)
@@ -96,7 +101,7 @@ def test_loads_added_up_in_batches_are_those_of_all_the_pieces():
     network = replace(leaf_spine(3000, 32, routing="ecmp", queue_pairs=16), dead_spines=(1,))
     routed = loads.route_pattern("random", 1e9, network)
     assert callable(routed._listed)
-    pieces = routed._pieces
+    pieces = routed._subflows
     piece, hop = np.nonzero(pieces.routes >= 0)
     expected = np.bincount(pieces.routes[piece, hop], pieces.size_bytes[piece], 2 * network.link_count)
     assert routed.link_bytes.ravel() == pytest.approx(expected)
@@ -106,7 +111,7 @@ def test_loads_added_up_in_batches_are_those_of_all_the_pieces():
 def test_the_busiest_link_ends_when_the_solver_ends_the_last_flow(network, seed):
     _, _, routed = random_flows(network, seed)
     if routed.network_bytes:
-        last_s = 8 / routed.rates_gbps[np.unique(routed._pieces.flow)].min()
+        last_s = 8 / routed.rates_gbps[np.unique(routed._subflows.flow)].min()
         assert routed.time_s == pytest.approx(last_s)
 
 
@@ -155,7 +160,7 @@ def test_one_hash_at_both_tiers_leaves_each_spine_one_uplink():
 def test_a_failure_moves_only_the_flows_that_it_hits():
     whole = leaf_spine(128, 16)
     before, after = (
-        loads.route_pattern("random", 1, network)._pieces.routes
+        loads.route_pattern("random", 1, network)._subflows.routes
         for network in (whole, wiring.build(whole.cluster, whole.fabric, dead_spines=[3]))
     )
     hit = (before[:, 1] >= 0) & (whole.links.upper[before[:, 1] // 2] == 3)

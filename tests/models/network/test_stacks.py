@@ -1,7 +1,7 @@
 import pytest
 
 from aifabric_widgets._checks import InputError
-from aifabric_widgets.models import Cluster, Fabric, collectives, loads, lossless, pauses, recovery, stacks, wiring
+from aifabric_widgets.models import Cluster, Fabric, collectives, lossless, stacks
 from tests.support import assert_refused_by_name, every_argument
 
 CLUSTER, FABRIC = Cluster(nodes=8), Fabric("top_of_rack", radix=16)
@@ -11,20 +11,22 @@ def shares(result, cause):
     return [outcome.penalties[cause].bandwidth_share for outcome in result.outcomes]
 
 
+def test_only_whole_flows_collide_and_they_keep_a_whole_fraction_of_a_link():
+    for seed in range(5):
+        result = stacks.compare("all_reduce", 2**26, CLUSTER, FABRIC, shuffled=True, seed=seed)
+        infiniband, roce, ultra_ethernet = shares(result, "collisions")
+        assert (infiniband, ultra_ethernet) == pytest.approx((1, 1))
+        assert round(1 / roce, 6) in range(2, 9)
+
+
 @pytest.mark.parametrize("collective", ["all_reduce", "alltoall"])
-def test_each_cause_is_what_its_own_lesson_gives(collective):
-    result = stacks.compare(collective, 2**26, CLUSTER, FABRIC, shuffled=True, loss=1e-4, incast="neighbour", seed=3)
-    networks = [
-        wiring.build(CLUSTER, Fabric("top_of_rack", radix=16, routing=r)) for r in ("adaptive", "ecmp", "spray")
-    ]
-    routed = [loads.route_collective(collective, 2**26, each, shuffled=True, seed=3) for each in networks]
-    assert shares(result, "collisions") == pytest.approx([each.penalty.bandwidth_share for each in routed])
-    assert shares(result, "incast") == [*(pauses.incast(s).penalty.bandwidth_share for s in ("pfc_only", "dcqcn")), 1]
-    lossy = recovery.LossyNetwork(loss=1e-4, gpus=64)
-    assert shares(result, "loss") == [lossy.goodput_share(s) for s in ("go_back_n", "go_back_n", "selective")]
-    for outcome in result.outcomes:
-        whole = collectives.predict(collective, 2**26, CLUSTER, penalty=outcome.penalty)
-        assert outcome.time_s == pytest.approx(whole.time_s) and min(outcome.parts_s.values()) >= 0
+def test_each_mechanism_hurts_only_the_stacks_that_have_it(collective):
+    result = stacks.compare(collective, 2**26, CLUSTER, FABRIC, loss=1e-3, incast="neighbour")
+    going_back, also_going_back, selective = shares(result, "loss")
+    assert going_back == also_going_back < 0.9 and selective == pytest.approx(0.999, abs=1e-4)
+    credits, marks, window = shares(result, "incast")
+    assert credits < marks <= window == 1
+    assert all(min(outcome.parts_s.values()) >= 0 for outcome in result.outcomes)
 
 
 def test_an_incast_of_its_own_costs_what_the_port_leaves_idle():

@@ -41,7 +41,7 @@ def test_leaves_added_without_spines_raise_the_ratio():
     assert [topology.clos_size(n, 64, spines=4).oversubscription for n in (256, 512, 1024, 2048)] == [1, 2, 4, 8]
 
 
-@given(networks())
+@given(networks(any_server=True))
 @settings(max_examples=200)
 def test_the_graph_and_the_arrays_hold_the_same_links(network):
     links, graph = network.links, graphs.as_graph(network)

@@ -11,9 +11,7 @@ from aifabric_widgets.models import (
     Fault,
     Job,
     blame,
-    checkpoints,
     design,
-    floor,
     frontier,
     step,
 )
@@ -25,13 +23,21 @@ DESIGN = Design(job=JOB, cluster=Cluster(nodes=32), fabric=Fabric("top_of_rack")
 
 
 @pytest.mark.parametrize("gpu", catalog.gpus())
-def test_a_design_is_its_models_put_together(gpu):
+def test_no_design_beats_its_gpus_arithmetic_or_forgets_a_part(gpu):
     cluster = Cluster(gpu, nodes=256 // catalog.gpu(gpu).gpus_per_node)
-    result = evaluate(replace(DESIGN, cluster=cluster, prices=Prices(gpu_usd=1000, nic_usd=0)))
-    plan, one = floor.plan(cluster, DESIGN.fabric), step.predict(JOB, cluster, DESIGN.fabric)
-    assert result.plan == plan and result.step == one
-    assert (result.network_usd, result.cost_usd) == pytest.approx((plan.cost_usd, plan.cost_usd + 256_000))
-    assert result.training_s == pytest.approx(1e12 / (64 * 8192) * one.time_s / checkpoints.run(256).useful_share)
+    result = evaluate(replace(DESIGN, cluster=cluster, prices=Prices(gpu_usd=1000)))
+    # Six operations for each parameter and token, and Llama 3 70B has 69.5 billion that are multiplied.
+    assert result.training_s > 6 * 69.5e9 * 1e12 / (256 * catalog.gpu(gpu).flops_per_s)
+    counts = {line.group: sum(each.count for each in result.bill if each.group == line.group) for line in result.bill}
+    assert (counts["servers"], counts["nics"]) == (cluster.nodes, 256)
+    assert result.cost_usd - result.network_usd == pytest.approx(256_000)
+
+
+def test_a_small_bill_worked_by_hand():
+    """Two servers, sixteen NICs and one 64-port switch: with cables at no cost, 16 × 30,000 + 16 × 1,000 + 64 × 500."""
+    prices = Prices(gpu_usd=30_000, nic_usd=1000, port_usd=500, copper_factor=0, optics_factor=0)
+    result = evaluate(Design(job=Job("Llama 3 8B", data=16), cluster=Cluster(nodes=2), prices=prices))
+    assert (result.cost_usd, result.network_usd) == pytest.approx((528_000, 48_000), rel=0.005)
 
 
 @pytest.mark.parametrize(

@@ -103,6 +103,8 @@ def test_every_fault_reaches_the_step(kind):
 
 def test_a_slow_nic_and_slow_uplinks_cost_what_the_narrower_does():
     job, thin = replace(JOB, pipeline=1, data=32), Fabric("top_of_rack", routing="static", oversubscription=15)
+    # Ethernet's spines would also add latency, which a fabric with no congestion is spared.
+    thin = replace(thin, transport="infiniband")
     healthy = step.predict(job, CLUSTER, thin)
     share = min(each.fabric_share for each in healthy.exchanges)
     wider, narrower = (Fault("slow_port", share=factor * share) for factor in (1.2, 0.8))

@@ -1,0 +1,1 @@
+"""The parts of `design_file` and `design_report`."""
