@@ -13,12 +13,14 @@ from benchmarks import (
     kernel,
     live_site,
     log_reader,
+    motion,
     paint,
     update_cpu,
 )
 
 BENCHMARKS = {
     "paint": paint.measure,
+    "motion": motion.measure,
     "cpu": update_cpu.measure,
     "kernel": kernel.measure,
     "incast": incast.measure,

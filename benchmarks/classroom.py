@@ -105,7 +105,6 @@ def _readouts(load: _Load) -> dict[int, str]:
     """What the same panel shows in this process, at each position of the slider."""
     panel = panels.ALL[load.panel]()
     slider, readouts = panel.controls[load.control], {}
-    assert panel._chrome is not None
     for position in range(len(slider.options)):
         slider.index = position
         readouts[position] = panel._chrome.readout.value

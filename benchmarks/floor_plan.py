@@ -32,7 +32,7 @@ def measure() -> Iterator[Result]:
 
     panel, times_ms = panels.floor_plan(gpus=_CLUSTER.gpus, wiring="rail_optimized"), []
     # Patches are serialised only once a view has asked for its picture.
-    panel._plot._answer(None, {"kind": "snapshot"}, None)
+    panel._plot.answer({"kind": "snapshot"})
     for name, control in panel.controls.items():
         panel.reset()
         values = [] if name == "gpus" else [value for value in settings(control) if value != control.value]

@@ -1,4 +1,4 @@
-"""From a key press on a slider to strokes on a canvas, in Chromium. Both methods are timed the same way."""
+"""From a key press on a slider or a picture to strokes on a canvas, in Chromium. All are timed the same way."""
 
 import statistics
 import tempfile
@@ -12,6 +12,14 @@ from benchmarks.result import Result
 from tools import lab, lessons
 
 _PRESSES = 30
+_ARROWS, _CLICKS = ("ArrowLeft", "ArrowRight"), ("Enter", "Enter")
+_TOUCHES = [
+    ("one_slow_link", "Link 2 to 3", _CLICKS),
+    ("incast", "Kmin", _ARROWS),
+    ("pause_spread", "The receiver's NIC", _CLICKS),
+    ("buffer_headroom", "Cable length", _ARROWS),
+    ("pfc_deadlock", "Link L1-S2", _CLICKS),
+]
 
 _WATCH_CANVAS = """() => {
     window.timing = {input: 0, paint: 0, first: 0};
@@ -36,12 +44,12 @@ def _slider(inside: Locator, label: str) -> Locator:
     return inside.locator(".widget-slider").filter(has_text=label)
 
 
-def _median_paint_ms(tab: lab.Tab, slider: Locator) -> tuple[float, float]:
+def _median_paint_ms(tab: lab.Tab, control: Locator, keys: tuple[str, str] = _ARROWS) -> tuple[float, float]:
     """To the first stroke, and to the last."""
-    slider.get_by_role("slider").focus()
+    control.focus()
     times_ms = []
     for press in range(_PRESSES + 2):
-        tab.page.keyboard.press("ArrowRight" if press % 2 else "ArrowLeft")
+        tab.page.keyboard.press(keys[press % 2])
         times_ms.append(tab.page.evaluate(_WAIT_FOR_LAST_PAINT, True))
     first_ms, last_ms = map(statistics.median, zip(*times_ms[2:], strict=True))
     return first_ms, last_ms
@@ -82,7 +90,7 @@ def measure() -> Iterator[Result]:
                 cell = tab.cell("figures")
                 cell.get_by_role("slider").wait_for()
                 tab.page.evaluate(_WATCH_CANVAS)
-                usual_first_ms, usual_ms = _median_paint_ms(tab, _slider(cell, "NIC speed"))
+                usual_first_ms, usual_ms = _median_paint_ms(tab, _slider(cell, "NIC speed").get_by_role("slider"))
             yield Result("interact and show: slider to first stroke, median", usual_first_ms, "ms")
             yield Result("interact and show: slider to last stroke, median", usual_ms, "ms")
 
@@ -91,11 +99,24 @@ def measure() -> Iterator[Result]:
                 tab.run_all()
                 panel = tab.panel("panel")
                 tab.page.evaluate(_WATCH_CANVAS)
-                _, ours_ms = _median_paint_ms(tab, _slider(panel, "NIC speed"))
+                _, ours_ms = _median_paint_ms(tab, _slider(panel, "NIC speed").get_by_role("slider"))
                 yield Result("The panel: slider to last stroke, median", ours_ms, "ms")
                 yield Result(
-                    "Times faster: our last stroke against their first", usual_first_ms / ours_ms, "×", at_least=5
+                    "Times faster: our last stroke against their first", usual_first_ms / ours_ms, "×", at_least=7
                 )
                 # One update may be under way at release, and one more carries the last value.
                 lag_ms = _lag_after_drag_ms(tab, panel)
                 yield Result("Last paint after a drag of 180 moves ends", lag_ms, "ms", under=3 * ours_ms)
+
+            for name, part, keys in _TOUCHES:
+                with lab.tab(browser, server) as tab:
+                    lessons.write_notebook(
+                        folder / f"{name}.ipynb", panel=f"from aifabric_widgets import panels\npanels.{name}()"
+                    )
+                    tab.open(f"{name}.ipynb")
+                    tab.run_all()
+                    target = tab.panel("panel").locator(f'.aif-targets > [aria-label^="{part}"]')
+                    tab.page.evaluate(_WATCH_CANVAS)
+                    _, touch_ms = _median_paint_ms(tab, target, keys)
+                    yield Result(f"{name}: touch to last stroke, median", touch_ms, "ms")
+                    yield Result(f"{name}: times faster than their first", usual_first_ms / touch_ms, "×", at_least=7)

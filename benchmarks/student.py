@@ -18,7 +18,7 @@ _OPEN_PANEL = """
 import json
 panel = panels.{panel}()
 slider = panel.controls["{control}"]
-print(json.dumps([slider.model_id, panel._plot.model_id, panel._chrome.readout.model_id, slider.index]))
+print(json.dumps([slider.model_id, panel._plot._line.model_id, panel._chrome.readout.model_id, slider.index]))
 """
 
 

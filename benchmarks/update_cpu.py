@@ -34,7 +34,7 @@ def measure() -> Iterator[Result]:
     for name, make in panels.ALL.items():
         panel = make()
         # Patches are serialised only once a view has asked for its picture.
-        panel._plot._answer(None, {"kind": "snapshot"}, None)
+        panel._plot.answer({"kind": "snapshot"})
         times_ms = []
         for control in panel.controls.values():
             panel.reset()

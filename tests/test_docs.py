@@ -24,6 +24,9 @@ def test_the_panel_and_exercise_in_the_writing_guide_work():
     assert panel.readout.startswith("Time: 5.33 min")
     exec(panel.code, names)
     assert names["result"] == 320
+    assert names["sites"].touchable == ("The link", "Speed") and names["sites"]._run
+    names["sites"].touch("The link")
+    assert names["sites"].result == 100 and "Packets wait" in names["figure"]._repr_html_()
     assert names["storage_link"].check(400) and "bits" in names["storage_link"].check(50).message
 
 

@@ -178,6 +178,12 @@ class Tab:
         self.settle()
         return panel
 
+    def card(self, cell_id: str) -> Locator:
+        """The live question or exercise in a cell."""
+        card = self.cell(cell_id).locator(".aif-live-card[data-aif-live]")
+        card.scroll_into_view_if_needed()
+        return card
+
     def settle(self) -> None:
         self.wait_for_kernel()
         self.page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
@@ -185,9 +191,22 @@ class Tab:
 
 @contextmanager
 def tab(
-    browser: Browser, server: Server, size: tuple[int, int] = LAPTOP, scale: float = 1, *, stop_kernels: bool = True
+    browser: Browser,
+    server: Server,
+    size: tuple[int, int] = LAPTOP,
+    scale: float = 1,
+    *,
+    stop_kernels: bool = True,
+    motion: bool = False,
+    touch: bool = False,
 ) -> Iterator[Tab]:
-    context = browser.new_context(viewport={"width": size[0], "height": size[1]}, device_scale_factor=scale)
+    """Without `motion`, runs rest on their still frames, so that a change in a picture means something."""
+    context = browser.new_context(
+        viewport={"width": size[0], "height": size[1]},
+        device_scale_factor=scale,
+        reduced_motion="no-preference" if motion else "reduce",
+        has_touch=touch,
+    )
     context.set_default_timeout(TIMEOUT_MS)
     opened = Tab(context.new_page(), server)
 

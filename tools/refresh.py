@@ -1,7 +1,7 @@
 """Refresh the lessons' saved outputs and pictures: `python -m tools.refresh [NOTEBOOK...]`.
 
-A saved panel holds its readout as text, which nbval compares, and a picture of the real panel for readers
-who have no kernel. A file is written only if something in it has changed.
+A saved panel holds its readout and its still, which nbval compares, and a photograph of the real panel for the
+web pages. A file is written only if something in it has changed.
 """
 
 import base64
@@ -32,12 +32,7 @@ _README_LESSON, _README_CELL = "02_traffic_patterns.ipynb", "time-panel"
 _REPORT_FENCE = "```text\n"
 _WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 _KEPT_CELL_METADATA = ("jupyter", "slideshow", "tags")
-_STAMP = """
-.aif-header .aif-tool { display: none !important; }
-.aif-header::after {
-  content: "Run All to make this live"; padding: 0 0.9em; border-radius: 0.35em; line-height: 1.85em;
-  background: var(--aif-bottleneck); color: white; font-weight: 650;
-}"""
+_STAMP = ".aif-header .aif-tool { display: none !important; }"
 
 Notebook = Any
 
@@ -45,13 +40,14 @@ Notebook = Any
 def refresh(path: Path, browser: Browser) -> bool:
     """Returns whether the notebook changed."""
     saved, fresh = read(path), executed(path)
-    old_pictures = {cell.id: out.data.get("image/png") for cell in saved.cells for out in _rich_outputs(cell)}
-    panels = {cell.id: out for cell in fresh.cells for out in _rich_outputs(cell) if _WIDGET_VIEW in out.data}
+    old_pictures = {cell.id: out.data.get("image/png") for cell in saved.cells for out in _rich_outputs(cell)[-1:]}
+    panels = {cell.id: cell.outputs[-1] for cell in fresh.cells if _shows_a_panel(cell)}
     for cell_id, picture in _photograph(path, list(panels), browser).items():
         old = old_pictures.get(cell_id)
         unchanged = old is not None and look_alike(base64.b64decode(old), picture)
         panels[cell_id].data["image/png"] = old if unchanged else base64.b64encode(picture).decode()
-        del panels[cell_id].data[_WIDGET_VIEW]
+    for output in (output for cell in fresh.cells for output in _rich_outputs(cell)):
+        output.data.pop(_WIDGET_VIEW, None)
     if fresh == saved:
         return False
     path.write_text(nbformat.writes(fresh) + "\n", encoding="utf-8", newline="\n")
@@ -61,7 +57,9 @@ def refresh(path: Path, browser: Browser) -> bool:
 def executed(path: Path) -> Notebook:
     """The notebook after Run All, without anything that differs from one run or machine to the next."""
     notebook = read(path)
-    NotebookClient(notebook, store_widget_state=False, record_timing=False, coalesce_streams=True).execute()
+    with tempfile.TemporaryDirectory() as empty:
+        options: dict[str, Any] = {"store_widget_state": False, "record_timing": False, "coalesce_streams": True}
+        NotebookClient(notebook, resources={"metadata": {"path": empty}}, **options).execute()
     notebook.metadata = {
         "aifabric": {"release": __version__},
         "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
@@ -91,6 +89,10 @@ def look_alike(one: bytes, other: bytes) -> bool:
     """Equal, but for the faint differences that smoothing and a reduced palette leave."""
     a, b = (np.asarray(Image.open(io.BytesIO(png)).convert("RGB"), dtype=np.int64) for png in (one, other))
     return a.shape == b.shape and bool((np.abs(a - b).max(axis=2) > 24).sum() < 10)
+
+
+def _shows_a_panel(cell: Any) -> bool:
+    return any("aif-still-panel" in out.data.get("text/html", "") for out in _rich_outputs(cell))
 
 
 def _rich_outputs(cell: Any) -> list[Any]:

@@ -15,7 +15,7 @@ from tools import lab
 def pixels(panel: Locator) -> NDArray[np.int64]:
     """The figures, with the pointer out of the way."""
     panel.page.mouse.move(0, 0)
-    png = panel.locator(".aif-figures").screenshot()
+    png = panel.locator(".aif-figures").screenshot(style=".aif-targets { display: none }")
     return np.asarray(Image.open(io.BytesIO(png)).convert("RGB"), dtype=np.int64)
 
 

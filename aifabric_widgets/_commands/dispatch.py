@@ -8,7 +8,7 @@ from typing import NoReturn
 
 from aifabric_widgets import __version__, _checks, _slides, _validation
 from aifabric_widgets._commands import design, diagnose
-from aifabric_widgets._folder import copying, lab
+from aifabric_widgets._folder import copying, lab, signing
 
 _DEFAULT_FOLDER = "aifabric-lessons"
 
@@ -36,7 +36,14 @@ def run(arguments: list[str]) -> int:
         return design.run(parsed)
     if parsed.command == "diagnose":
         return diagnose.run(parsed)
+    if parsed.command == "progress" and parsed.dir is None:
+        parsed.dir = _DEFAULT_FOLDER if Path(_DEFAULT_FOLDER).is_dir() else "."
     folder = Path(os.path.expanduser(parsed.dir))  # noqa: PTH111 (pathlib's raises on an unknown user)
+    if parsed.command == "progress":
+        # The lessons' questions take a moment to load, which the other commands need not pay.
+        from aifabric_widgets._commands import progress
+
+        return progress.run(folder, parsed.json)
     if parsed.command == "export":
         return _export_pages(folder)
     _init(folder)
@@ -67,6 +74,11 @@ def parser() -> _Parser:
             default=_DEFAULT_FOLDER,
             help="your folder (default: ./%(default)s)",
         )
+    progress = commands.add_parser("progress", help="show what you have answered, and what to revise")
+    progress.add_argument(
+        "dir", metavar="DIR", nargs="?", help=f"your folder (default: ./{_DEFAULT_FOLDER}, or else here)"
+    )
+    progress.add_argument("--json", action="store_true", help="print one JSON object")
     export = commands.add_parser("export", help="write the course as web pages that open from disk")
     export.add_argument("dir", metavar="DIR", help="the folder for the pages; its other files are left alone")
     commands.add_parser("validate", help="print every model beside its published figures")
@@ -86,6 +98,8 @@ def _export_pages(folder: Path) -> int:
 def _init(folder: Path) -> None:
     report = copying.copy_lessons(folder)
     print(f"Lessons in {folder}: {len(report.copied)} files copied, {len(report.same)} already up to date.")
+    if reason := signing.sign_shipped([*report.copied, *report.same]):
+        print(f"The lessons could not be marked as trusted ({reason}), so JupyterLab will ask before it starts one.")
     for name, how in report.differing.items():
         print(f"Kept your {name}, which differs from the shipped one ({how}).")
     if report.differing:

@@ -15,12 +15,16 @@ _CHECK = re.compile(r"^\S+\.check\(answer\)$", re.M)
 
 
 def as_html(cell: Any, live_link: str | None) -> str:
-    if _CHECK.search(cell.source):
+    # Where a widget stood, an empty output is left.
+    outputs = [output for output in cell.outputs if output.get("data") != {"text/plain": ""}]
+    if any("Not answered yet." in output.get("data", {}).get("text/html", "") for output in outputs):
         return _exercise(cell)
-    shown = [output for output in cell.outputs if {"image/png", "text/html"} & set(output.get("data", {}))]
-    if cell.metadata.get("jupyter", {}).get("source_hidden") or _only_shows(cell, shown):
+    shown = [output for output in outputs if {"image/png", "text/html"} & set(output.get("data", {}))]
+    if cell.source == "course.progress()":
+        return ""
+    if cell.metadata.get("jupyter", {}).get("source_hidden") or _only_shows(cell.source, shown, outputs):
         return "".join(_output(output, live_link) for output in shown)
-    return _code(cell.source) + "".join(_output(output, live_link) for output in cell.outputs)
+    return _code(cell.source) + "".join(_output(output, live_link) for output in outputs)
 
 
 def pictures(cell: Any) -> list[tuple[str, str]]:
@@ -29,21 +33,21 @@ def pictures(cell: Any) -> list[tuple[str, str]]:
     return [(data["text/plain"].partition("\n")[0], _picture(data)) for data in saved]
 
 
-def _only_shows(cell: Any, shown: list[Any]) -> bool:
+def _only_shows(source: str, shown: list[Any], outputs: list[Any]) -> bool:
     """Whether the code is just imports and the line that calls up a panel or a question."""
     try:
-        statements = [node for node in ast.parse(cell.source).body if not isinstance(node, ast.Import | ast.ImportFrom)]
+        statements = [node for node in ast.parse(source).body if not isinstance(node, ast.Import | ast.ImportFrom)]
     except SyntaxError:  # A magic, such as %timeit.
         return False
-    return len(statements) == len(shown) == len(cell.outputs)
+    return len(statements) == len(shown) == len(outputs)
 
 
 def _exercise(cell: Any) -> str:
     """Nothing can be checked here, so only the function to finish, the hint and the solution are kept."""
-    to_finish = _CHECK.sub("", cell.source).strip()
+    to_finish = _code(_CHECK.sub("", cell.source).strip()) if _CHECK.search(cell.source) else ""
     feedback = BeautifulSoup("".join(out.get("data", {}).get("text/html", "") for out in cell.outputs), "html.parser")
     folded = "".join(map(str, feedback.select("details")))
-    return ("" if to_finish == "answer = ..." else _code(to_finish)) + f'<div class="help">{folded}</div>'
+    return f'{to_finish}<div class="help">{folded}</div>'
 
 
 def _code(source: str) -> str:
@@ -55,7 +59,10 @@ def _output(output: Any, live_link: str | None) -> str:
     if "image/png" in data:
         return _panel(data, live_link)
     if "text/html" in data:
-        return f'<div class="wide">{data["text/html"]}</div>'
+        still = BeautifulSoup(data["text/html"], "html.parser")
+        for only_for_a_notebook in still.select(".aif-start, .aif-still + style"):
+            only_for_a_notebook.decompose()
+        return f'<div class="wide">{still}</div>' if still.get_text().strip() else ""
     return f'<pre class="printed">{html.escape(strip_ansi(output.get("text") or data.get("text/plain", "")))}</pre>'
 
 

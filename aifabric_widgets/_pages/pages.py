@@ -9,8 +9,6 @@ from bs4 import BeautifulSoup
 
 from aifabric_widgets._pages import cells, prose
 
-_RUN_ALL = "Choose Run ▸ Run All Cells"
-
 
 @dataclass(frozen=True)
 class Page:
@@ -32,10 +30,6 @@ def from_notebook(path: Path, live_url: str | None) -> Page:
         for cell in read
     ]
     body = BeautifulSoup("\n".join(parts), "html.parser")
-    # The page has its own note on how to make it live.
-    for paragraph in body.select("p"):
-        if paragraph.get_text().startswith(_RUN_ALL):
-            paragraph.decompose()
     return _page(path, body, [picture for cell in read for picture in cells.pictures(cell)], live_link)
 
 

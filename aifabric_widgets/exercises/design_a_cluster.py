@@ -25,6 +25,7 @@ predict_first_fix = Prediction(
             right=True,
         ),
     ],
+    id="10.predict_first_fix",
 )
 
 predict_worst_fault = Prediction(
@@ -40,6 +41,7 @@ predict_worst_fault = Prediction(
         ),
         Option("One GPU computes 20% longer", "That is bad, since all wait for it. There is worse."),
     ],
+    id="10.predict_worst_fault",
 )
 
 predict_best_buy = Prediction(
@@ -53,6 +55,7 @@ predict_best_buy = Prediction(
         Option("75%", "It would, once the network was mended."),
         Option("100%", "The work halves, but the bubble and the gradients do not."),
     ],
+    id="10.predict_best_buy",
 )
 
 
@@ -69,6 +72,9 @@ enterprise = Exercise(
         "To see it, load “enterprise” in the File tab."
     ),
     solution=_shipped("enterprise"),
+    id="10.enterprise",
+    unit=None,
+    boxes=["Your design's file"],
 )
 
 training_run = Exercise(
@@ -80,6 +86,9 @@ training_run = Exercise(
         "Meta's did. To see the first, load “training_run” in the File tab."
     ),
     solution=_shipped("training_run"),
+    id="10.training_run",
+    unit=None,
+    boxes=["Your design's file"],
 )
 
 cloud = Exercise(
@@ -95,6 +104,9 @@ cloud = Exercise(
         "To see the first, load “cloud” in the File tab."
     ),
     solution=_shipped("cloud"),
+    id="10.cloud",
+    unit=None,
+    boxes=["Your design's file"],
 )
 
 worth_paying = Exercise(
@@ -111,6 +123,7 @@ worth_paying = Exercise(
     hint="The upgrade breaks even when cost × days is the same as before.",
     explanation="The cost may grow as much as the speed does. On a $550M cluster, 1% of speed is worth $5.5M.",
     solution="def answer(cost_usd, days, new_days):\n    return cost_usd * (days / new_days - 1)",
+    id="10.worth_paying",
 )
 
 quiz = Quiz(
@@ -122,6 +135,8 @@ quiz = Quiz(
                 Option("Yes: 10% more for 15%", "More servers would cost at least 15% for the same gain.", right=True),
                 Option("Only if the links are over 80% busy", "A link's mean load says little about a job's time."),
             ],
+            id="10.quiz.worth_it",
+            revise="10_design_a_cluster.ipynb#Will-it-train-in-time,-within-budget?",
         ),
         Question(
             "Gradients take 0.4 s a step, all hidden behind computing. What do NICs of twice the speed gain?",
@@ -130,6 +145,8 @@ quiz = Quiz(
                 Option("0.2 s a step", "That time was never part of the step."),
                 Option("Half the step", "Most of a step is computing."),
             ],
+            id="10.quiz.hidden_gradients",
+            revise="10_design_a_cluster.ipynb#Will-it-train-in-time,-within-budget?",
         ),
         Question(
             "A design does not fit in memory. Which change helps without adding any traffic?",
@@ -142,6 +159,8 @@ quiz = Quiz(
                     right=True,
                 ),
             ],
+            id="10.quiz.memory",
+            revise="10_design_a_cluster.ipynb#Will-it-train-in-time,-within-budget?",
         ),
         Question(
             "Most of a fabric's spines are dead. You move a mis-paired NIC to its slot, and gain nothing. Why?",
@@ -154,6 +173,8 @@ quiz = Quiz(
                 ),
                 Option("Its traffic still goes to a dead spine", "Routing had already moved all traffic off those."),
             ],
+            id="10.quiz.narrowest",
+            revise="10_design_a_cluster.ipynb#What-breaks-it?",
         ),
     ]
 )

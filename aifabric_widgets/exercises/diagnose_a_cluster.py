@@ -31,6 +31,7 @@ predict_sharp = Prediction(
             right=True,
         ),
     ],
+    id="11.predict_sharp",
 )
 
 predict_pairs = Prediction(
@@ -40,6 +41,7 @@ predict_pairs = Prediction(
         Option("Five pairs at 94%", "That is the average of the NICs. Each has an equal slice, so the slowest counts."),
         Option("All 15 pairs at half speed", "A pair that leaves the node out never touches its NIC."),
     ],
+    id="11.predict_pairs",
 )
 
 predict_one_node = Prediction(
@@ -49,6 +51,7 @@ predict_one_node = Prediction(
         Option("Their GPUs and NVLink, and no more", "NICs, PCIe, drivers and the fabric all remain.", right=True),
         Option("Nothing at all", "A node that had lost NVLink would have failed."),
     ],
+    id="11.predict_one_node",
 )
 
 count_the_gpus = Exercise(
@@ -67,6 +70,8 @@ count_the_gpus = Exercise(
         "looks perfectly healthy."
     ),
     solution="answer = 2 / (2 - 391.67 / 200.00)",
+    id="11.count_the_gpus",
+    unit="GPUs",
 )
 
 _BOTH_WAYS_GBPS = 436
@@ -86,6 +91,8 @@ read_perftest = Exercise(
         "they reached 380 Gb/s, so the usual test passed them. A collective sends and receives at once."
     ),
     solution="answer = 100 * (436 / 2) / 392",
+    id="11.read_perftest",
+    unit="%",
 )
 
 _PAIRS_GB_PER_S = {("A", "B"): 194, ("C", "D"): 388, ("B", "E"): 196, ("A", "C"): 387, ("E", "F"): 390, ("D", "F"): 193}
@@ -95,7 +102,7 @@ def _judge_the_node(answer: Any) -> str | None:
     pairs = _pairs.compare(_PAIRS_GB_PER_S)
     node = answer.strip().upper() if isinstance(answer, str) else None
     if node not in pairs.nodes:
-        return 'Give one letter from A to F, in quotes, such as "A".'
+        return "Give one letter, from A to F."
     if node in pairs.suspects:
         return None
     fast = next(pair for pair in _PAIRS_GB_PER_S if node in pair and pair not in pairs.slow)
@@ -110,6 +117,9 @@ name_the_node = Exercise(
         "with another. So there is a second fault, on the path between them."
     ),
     solution='answer = "B"',
+    id="11.name_the_node",
+    unit=None,
+    boxes=["The node's letter"],
 )
 
 
@@ -143,6 +153,7 @@ count_the_nics = Exercise(
         "    algbw = busbw_gb_per_s / (2 * (gpus - 1) / gpus)\n"
         "    return algbw / (0.98 * nic_gbps / 8)"
     ),
+    id="11.count_the_nics",
 )
 
 quiz = Quiz(
@@ -158,6 +169,8 @@ quiz = Quiz(
                 ),
                 Option("One is in bits and one in bytes", "nccl-tests always prints gigabytes."),
             ],
+            id="11.quiz.average_busbw",
+            revise="11_diagnose_a_cluster.ipynb#Run-it,-and-read-it",
         ),
         Question(
             "ib_write_bw gives 392 Gb/s from GPU memory on every rail, yet the job gets 4 GB/s. Where do you look?",
@@ -170,6 +183,8 @@ quiz = Quiz(
                     right=True,
                 ),
             ],
+            id="11.quiz.perftest_is_fine",
+            revise="11_diagnose_a_cluster.ipynb#What-is-wrong-with-this-one?",
         ),
         Question(
             "Each rack is healthy alone, and any job across both is slow. What is the likeliest fault?",
@@ -178,6 +193,8 @@ quiz = Quiz(
                 Option("A NIC in the wrong slot", "That would slow its own rack too."),
                 Option("GPUDirect is off", "That would slow any job of two nodes that included the node."),
             ],
+            id="11.quiz.across_racks",
+            revise="11_diagnose_a_cluster.ipynb#Which-node-is-it?",
         ),
         Question(
             "One rail gives 391 Gb/s from host memory and 149 from GPU memory. The fault is…",
@@ -186,6 +203,8 @@ quiz = Quiz(
                 Option("In the server, between that GPU and that NIC", "Only that stretch differs.", right=True),
                 Option("In NCCL's settings", "perftest does not use NCCL."),
             ],
+            id="11.quiz.gpu_memory",
+            revise="11_diagnose_a_cluster.ipynb#What-is-wrong-with-this-one?",
         ),
         Question(
             "A run reaches full speed, and one row shows 12 under #wrong. What now?",
@@ -198,6 +217,8 @@ quiz = Quiz(
                     right=True,
                 ),
             ],
+            id="11.quiz.wrong_values",
+            revise="11_diagnose_a_cluster.ipynb#Is-my-cluster-healthy?",
         ),
     ]
 )

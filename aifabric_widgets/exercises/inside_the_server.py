@@ -29,6 +29,7 @@ predict_far_nic = Prediction(
         ),
         Option("Nothing: there is no path", "PCIe is one tree, so there is a path. That is why no error appears."),
     ],
+    id="03.predict_far_nic",
 )
 
 predict_one_slow_nic = Prediction(
@@ -42,6 +43,7 @@ predict_one_slow_nic = Prediction(
             right=True,
         ),
     ],
+    id="03.predict_one_slow_nic",
 )
 
 predict_larger_domain = Prediction(
@@ -52,6 +54,7 @@ predict_larger_domain = Prediction(
         Option("About a fifth", "A ring's share would fall fourfold. An all-to-all sends to every member."),
         Option("Almost nothing", "That comes only when a whole group fits in one domain."),
     ],
+    id="03.predict_larger_domain",
 )
 
 narrow_slot = Exercise(
@@ -71,6 +74,8 @@ narrow_slot = Exercise(
         "The network's switch still shows a healthy 400G port."
     ),
     solution="answer = 8 * 16 * 128 / 130",
+    id="03.narrow_slot",
+    unit="Gb/s",
 )
 
 _MOVED = 5
@@ -94,6 +99,7 @@ find_the_nic = Exercise(
         "GPUs 4 and 5 are left with one near NIC between them."
     ),
     solution="answer = 5",
+    id="03.find_the_nic",
 )
 
 _UPLINK_GBPS = pcie.payload_gbps(5)
@@ -114,6 +120,8 @@ shared_uplink = Exercise(
         "With GPUDirect, none of them would touch the uplink."
     ),
     solution="answer = 454 / (4 + 4)",
+    id="03.shared_uplink",
+    unit="Gb/s",
 )
 
 leaving_share = Exercise(
@@ -133,6 +141,7 @@ leaving_share = Exercise(
         "The panel shows a little less, because the job's other traffic stays on NVLink more."
     ),
     solution="def answer(group, domain):\n    return max(0, group - domain) / (group - 1)",
+    id="03.leaving_share",
 )
 
 quiz = Quiz(
@@ -144,6 +153,8 @@ quiz = Quiz(
                 Option("9", "450 GB/s each way, against 50.", right=True),
                 Option("18", "The 900 is both directions added, and the NIC's 400 is one."),
             ],
+            id="03.quiz.nvlink_over_nic",
+            revise="03_inside_the_server.ipynb#Where-does-the-network-start?",
         ),
         Question(
             "With GPUDirect RDMA, what does the CPU do for a transfer?",
@@ -152,6 +163,8 @@ quiz = Quiz(
                 Option("Nothing at all", "That takes a further feature, GPUDirect Async."),
                 Option("It tells the NIC what to send", "A thread posts the work, and touches no data.", right=True),
             ],
+            id="03.quiz.cpu_role",
+            revise="03_inside_the_server.ipynb#Which-way-do-the-bytes-go?",
         ),
         Question(
             "A new server passes a one-way test from each GPU in turn, at full rate. Does that prove GPUDirect is on?",
@@ -164,6 +177,8 @@ quiz = Quiz(
                 Option("Yes, since a copy would halve the rate", "A copy goes up and then down, and PCIe does both."),
                 Option("Yes, if the label is PIX", "The label describes the wiring, and not the way that bytes take."),
             ],
+            id="03.quiz.one_way_test",
+            revise="03_inside_the_server.ipynb#What-does-one-wrong-slot-cost?",
         ),
         Question(
             "Why does a cloud that rents out whole servers put a DPU in each?",
@@ -176,6 +191,8 @@ quiz = Quiz(
                 ),
                 Option("GPUDirect needs one", "An ordinary RDMA NIC does GPUDirect."),
             ],
+            id="03.quiz.dpu",
+            revise="03_inside_the_server.ipynb#What-else-is-in-the-box?",
         ),
         Question(
             "Two of an MI300X server's eight GPUs exchange data. Each has 448 GB/s of links. What can the pair use?",
@@ -184,6 +201,8 @@ quiz = Quiz(
                 Option("224 GB/s", "The figure is already one way."),
                 Option("64 GB/s", "In a mesh, each of the seven links leads to a different GPU.", right=True),
             ],
+            id="03.quiz.mesh_pair",
+            revise="03_inside_the_server.ipynb#Which-way-do-the-bytes-go?",
         ),
     ]
 )

@@ -25,6 +25,7 @@ predict_copper = Prediction(
         Option("400G, as eight lanes, over 3 m", "Each lane carries only 50G, and those reach 3 m."),
         Option("100G, as one lane, over 5 m", "The slowest link here, but a 100G lane reaches only 2 m.", right=True),
     ],
+    id="08.predict_copper",
 )
 
 predict_rail_cables = Prediction(
@@ -35,6 +36,7 @@ predict_rail_cables = Prediction(
         Option("A quarter, from the racks beside the leaves", "They are 0.6 m away on the plan, but not by the tray."),
         Option("Most, since the row is only 5 m long", "That is the distance on the plan. Cables must also climb."),
     ],
+    id="08.predict_rail_cables",
 )
 
 predict_roce = Prediction(
@@ -45,6 +47,7 @@ predict_roce = Prediction(
         Option("About 2%", "Both move the same bytes at 400G, and latency is a small part of the whole.", right=True),
         Option("About twice as long", "That happens, but because of collisions and not of latency."),
     ],
+    id="08.predict_roce",
 )
 
 measure_a_cable = Exercise(
@@ -64,6 +67,8 @@ measure_a_cable = Exercise(
         "limit of an AEC. At 200G a lane, it must be optical."
     ),
     solution="answer = (2.6 - 0.3) + 5 * 0.6 + (2.6 - 2.0) + 0.5",
+    id="08.measure_a_cable",
+    unit="m",
 )
 
 _OPTICS_KW = topology.clos_size(16384, 64).links * 2 * 9 / 1000
@@ -85,6 +90,8 @@ power_the_optics = Exercise(
         "That is why anyone troubles with LPO and CPO."
     ),
     solution="answer = 16384 * 3 * 2 * 9 / 1000",
+    id="08.power_the_optics",
+    unit="kW",
 )
 
 
@@ -112,6 +119,8 @@ shape_a_hall = Exercise(
         "at the cross tray. Rows of 4 cost 26% more, for the very same network."
     ),
     solution="answer = 32 // 2",
+    id="08.shape_a_hall",
+    unit="racks",
 )
 
 
@@ -138,6 +147,7 @@ size_a_tray = Exercise(
         "import math\n\n\ndef answer(cables, diameter_mm):\n"
         "    return cables * math.pi * (diameter_mm / 2) ** 2 / 0.5 / 100"
     ),
+    id="08.size_a_tray",
 )
 
 quiz = Quiz(
@@ -151,6 +161,8 @@ quiz = Quiz(
                 ),
                 Option("Whether its plug is OSFP or QSFP-DD", "Either plug can carry the same lanes."),
             ],
+            id="08.quiz.dac_reach",
+            revise="08_interconnect_selection.ipynb#Which-cable?",
         ),
         Question(
             "Two halls are 300 m apart. Which is the cheapest way to join them at 100G a lane?",
@@ -159,6 +171,8 @@ quiz = Quiz(
                 Option("SR, on multimode fibre", "Its paths through the wide core blur the signal within 100 m."),
                 Option("DR, on single-mode fibre", "It reaches 500 m. FR would work too, and costs more.", right=True),
             ],
+            id="08.quiz.two_halls",
+            revise="08_interconnect_selection.ipynb#Which-cable?",
         ),
         Question(
             "Why do LPO and CPO draw less power than other optics?",
@@ -171,6 +185,8 @@ quiz = Quiz(
                 Option("They reach less far", "They reach 500 m, as DR does."),
                 Option("They need no error correction", "Every PAM4 lane needs it, whatever the medium."),
             ],
+            id="08.quiz.lpo_and_cpo",
+            revise="08_interconnect_selection.ipynb#Which-cable?",
         ),
         Question(
             "A hall can power only one server in each rack, in place of four. What happens to the fabric?",
@@ -179,6 +195,8 @@ quiz = Quiz(
                 Option("It needs more switches", "The ports are the same. Only their places change."),
                 Option("Its cables cost more, and draw more", "Longer runs need stronger media.", right=True),
             ],
+            id="08.quiz.sparse_racks",
+            revise="08_interconnect_selection.ipynb#What-does-the-floor-plan-do-to-the-bill?",
         ),
         Question(
             "An exam asks which network an “AI factory”, one huge training job, uses. What should you know?",
@@ -191,6 +209,8 @@ quiz = Quiz(
                 ),
                 Option("RoCE, since it has the lower latency", "InfiniBand measured lower: 3.7 µs against 5.6."),
             ],
+            id="08.quiz.ai_factory",
+            revise="08_interconnect_selection.ipynb#InfiniBand,-RoCE-or-Ultra-Ethernet?",
         ),
     ]
 )

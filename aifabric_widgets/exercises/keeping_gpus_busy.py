@@ -29,6 +29,7 @@ predict_faster_gpu = Prediction(
         ),
         Option("no sooner", "That would take a step that was all sending. Most of this one was computing."),
     ],
+    id="01.predict_faster_gpu",
 )
 
 predict_large_job = Prediction(
@@ -43,6 +44,7 @@ predict_large_job = Prediction(
             right=True,
         ),
     ],
+    id="01.predict_large_job",
 )
 
 predict_network_growth = Prediction(
@@ -54,6 +56,7 @@ predict_network_growth = Prediction(
         Option("four times as fast", "Tables often pair it with 800G, but a DGX B200 has 400G NICs."),
         Option("eight times as fast", "That would keep the balance. No generation has."),
     ],
+    id="01.predict_network_growth",
 )
 
 _IDLE_USD = 2048 * 3 * 24 * 0.5 / 2.5
@@ -70,6 +73,8 @@ price_the_waiting = Exercise(
     hint="Find the share of a step that is waiting, and take that share of a day's bill.",
     explanation="They wait for 0.5 s in every 2.5, a fifth. A day costs $147,456, so about $29,500 buys nothing.",
     solution="answer = 2048 * 3 * 24 * 0.5 / (2 + 0.5)",
+    id="01.price_the_waiting",
+    unit="dollars",
 )
 
 chance_of_a_late_step = Exercise(
@@ -85,6 +90,8 @@ chance_of_a_late_step = Exercise(
     hint="Work out the chance that all 1,024 are on time. In Python, a power is written 0.5 ** 3.",
     explanation="All are on time in 0.999¹⁰²⁴ of steps, or 36%. So one GPU's rare event is the job's usual one.",
     solution="answer = 100 * (1 - 0.999**1024)",
+    id="01.chance_of_a_late_step",
+    unit="%",
 )
 
 _NICS_GBPS = (25, 50, 100, 200, 400, 800)
@@ -114,6 +121,8 @@ choose_a_nic = Exercise(
         "GPU shrink, as it will when the job spreads over more GPUs."
     ),
     solution="answer = 200",
+    id="01.choose_a_nic",
+    unit="Gb/s",
 )
 
 smallest_batch = Exercise(
@@ -133,6 +142,7 @@ smallest_batch = Exercise(
         "FLOPs a second over bytes a second."
     ),
     solution="def answer(tflops, nic_gbps):\n    return tflops * 1e12 / (8 * nic_gbps * 1e9 / 8)",
+    id="01.smallest_batch",
 )
 
 quiz = Quiz(
@@ -148,6 +158,8 @@ quiz = Quiz(
                     right=True,
                 ),
             ],
+            id="01.quiz.jitter",
+            revise="01_keeping_gpus_busy.ipynb#Why-does-the-slowest-GPU-set-the-pace?",
         ),
         Question(
             "Which network carries gradients between servers?",
@@ -163,6 +175,8 @@ quiz = Quiz(
                 ),
                 Option("The front end", "That one reaches users, storage and management."),
             ],
+            id="01.quiz.which_network",
+            revise="01_keeping_gpus_busy.ipynb#How-much-bandwidth-is-that?",
         ),
         Question(
             "“A B200 needs an 800G NIC.” Is that so?",
@@ -178,6 +192,8 @@ quiz = Quiz(
                 ),
                 Option("No: its NIC never matters", "With a small batch, or no overlap, the NIC sets the pace."),
             ],
+            id="01.quiz.b200_nic",
+            revise="01_keeping_gpus_busy.ipynb#Rules-of-thumb,-and-when-they-hold",
         ),
         Question(
             "You spread the same batch over twice as many GPUs. What happens to each step?",
@@ -192,6 +208,8 @@ quiz = Quiz(
                     right=True,
                 ),
             ],
+            id="01.quiz.twice_the_gpus",
+            revise="01_keeping_gpus_busy.ipynb#Where-does-a-step-go?",
         ),
         Question(
             "The network stalls for 10 ms, once, in a job on 10,000 GPUs. What does it cost?",
@@ -204,6 +222,8 @@ quiz = Quiz(
                 Option("100 s", "The GPUs all wait during the same 10 ms."),
                 Option("The job, which must restart", "Timeouts are seconds or minutes long."),
             ],
+            id="01.quiz.one_stall",
+            revise="01_keeping_gpus_busy.ipynb#Why-does-the-slowest-GPU-set-the-pace?",
         ),
     ]
 )

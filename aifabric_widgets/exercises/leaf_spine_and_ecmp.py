@@ -21,6 +21,7 @@ predict_doubling = Prediction(
         Option("192", "That would be twice the leaves and twice the spines. But a spine has no ports for 128 leaves."),
         Option("320", "2,048 GPUs fill two tiers exactly. Any more need a third tier.", right=True),
     ],
+    id="06.predict_doubling",
 )
 
 predict_slowest = Prediction(
@@ -31,6 +32,7 @@ predict_slowest = Prediction(
         Option("200 Gb/s", "That is what the average flow gets. A collective does not wait for the average."),
         Option("380 Gb/s", "The capacity is there, but nothing steers the flows onto it."),
     ],
+    id="06.predict_slowest",
 )
 
 predict_dead_spine = Prediction(
@@ -41,6 +43,7 @@ predict_dead_spine = Prediction(
         Option("50%", "One flow moves in with another. Both run at half rate, and the other six wait.", right=True),
         Option("100%", "The flow on the dead spine is moved to another, so nothing is cut off."),
     ],
+    id="06.predict_dead_spine",
 )
 
 _SMALL = topology.clos_size(512, 32)
@@ -60,6 +63,8 @@ count_the_switches = Exercise(
     hint="How many of a leaf's ports face the GPUs? How many uplinks does that make in all?",
     explanation="512 NICs at 16 a leaf need 32 leaves. Their 512 uplinks fill 16 spines. That is 48 switches.",
     solution="leaves = 64 * 8 / 16\nspines = leaves * 16 / 32\nanswer = leaves + spines",
+    id="06.count_the_switches",
+    unit="switches",
 )
 
 stay_in_two_tiers = Exercise(
@@ -77,6 +82,8 @@ stay_in_two_tiers = Exercise(
         "tiers need 256, but GPUs that all send through the spines get a third of their rate."
     ),
     solution="down = 3072 / 64\nanswer = down / (64 - down)",
+    id="06.stay_in_two_tiers",
+    unit=":1",
 )
 
 _LOSS = outage.lose(dead_spines=1, spines=16, network_share=2 / 8).after
@@ -98,6 +105,8 @@ lose_a_spine = Exercise(
         "in place of 8 did not help at all. With spraying it would take 8.13 s."
     ),
     solution="answer = 6 + 2 * 2",
+    id="06.lose_a_spine",
+    unit="s",
 )
 
 idle_links = Exercise(
@@ -117,6 +126,7 @@ idle_links = Exercise(
         "With as many flows as links that comes to about 37%, however large the fabric."
     ),
     solution="def answer(flows, links):\n    return (1 - 1 / links) ** flows",
+    id="06.idle_links",
 )
 
 quiz = Quiz(
@@ -132,6 +142,8 @@ quiz = Quiz(
                     right=True,
                 ),
             ],
+            id="06.quiz.non_blocking",
+            revise="06_leaf_spine_and_ecmp.ipynb#Why-does-a-non-blocking-fabric-congest?",
         ),
         Question(
             "Eight leaves each have 32 GPUs, and one link to each of eight spines. All links are 400G. The fabric is…",
@@ -140,6 +152,8 @@ quiz = Quiz(
                 Option("Non-blocking, since every leaf reaches every spine", "Count ports down against ports up."),
                 Option("Oversubscribed 32:1", "The GPUs share eight uplinks, not one."),
             ],
+            id="06.quiz.ratio",
+            revise="06_leaf_spine_and_ecmp.ipynb#How-many-switches?",
         ),
         Question(
             "Which failure cuts GPUs off in a plain leaf-spine?",
@@ -148,6 +162,8 @@ quiz = Quiz(
                 Option("Any leaf", "A NIC has one link, to one leaf. Only the spines have spares.", right=True),
                 Option("None, because the spines form a full mesh", "Spines are not joined to each other at all."),
             ],
+            id="06.quiz.cut_off",
+            revise="06_leaf_spine_and_ecmp.ipynb#What-does-a-dead-spine-cost?",
         ),
         Question(
             "Each spine sends everything up the same one of its uplinks, however many queue pairs you add. Why?",
@@ -160,6 +176,8 @@ quiz = Quiz(
                     right=True,
                 ),
             ],
+            id="06.quiz.polarization",
+            revise="06_leaf_spine_and_ecmp.ipynb#Why-does-a-non-blocking-fabric-congest?",
         ),
         Question(
             "A dragonfly has 33 groups. One sends all it can to one other, by the shortest path. Its GPUs get…",
@@ -172,6 +190,8 @@ quiz = Quiz(
                 ),
                 Option("Half of full rate", "That is about the best that detours through other groups can give."),
             ],
+            id="06.quiz.dragonfly",
+            revise="06_leaf_spine_and_ecmp.ipynb#What-a-dragonfly-gives-up",
         ),
     ]
 )

@@ -22,6 +22,7 @@ predict_across_rails = Prediction(
         Option("Two", "Leaves are never joined to each other, so a path crosses one switch, three or five."),
         Option("Three", "That is so only if it must leave by its own NIC: a leaf, a spine and another leaf."),
     ],
+    id="07.predict_across_rails",
 )
 
 predict_spine_share = Prediction(
@@ -32,6 +33,7 @@ predict_spine_share = Prediction(
         Option("About 3%", "A ring now passes 32 servers before it has to leave a leaf, in place of 4.", right=True),
         Option("About 88%", "That would be so if each GPU talked equally to all eight rails. A ring keeps to one."),
     ],
+    id="07.predict_spine_share",
 )
 
 predict_saving = Prediction(
@@ -41,6 +43,7 @@ predict_saving = Prediction(
         Option("About 38%", "That is the paper's figure for this size and radix, but its NVLink joins 256 GPUs."),
         Option("Nothing", "Each rail has 4,096 GPUs, and needs three tiers of its own.", right=True),
     ],
+    id="07.predict_saving",
 )
 
 _DOWN = topology.clos_size(8192, 128).leaf_down_ports
@@ -58,6 +61,8 @@ gpus_in_a_unit = Exercise(
     hint="How many servers does one rail's leaf serve?",
     explanation="A leaf has 64 ports down, one for each of 64 servers. Eight such leaves make a unit of 512 GPUs.",
     solution="answer = 128 / 2 * 8",
+    id="07.gpus_in_a_unit",
+    unit="GPUs",
 )
 
 _RELAY_PERCENT = 100 * units.bytes_per_s(400) / catalog.gpu("B200").nvlink_bytes_per_s
@@ -78,6 +83,8 @@ price_a_relay = Exercise(
         "That is a ceiling: in practice one chunk is relayed while the one before it is being sent."
     ),
     solution="answer = 100 * (400 / 8) / (1800 / 2)",
+    id="07.price_a_relay",
+    unit="%",
 )
 
 _TWO_TIERS = 128**2 // 2
@@ -98,6 +105,8 @@ largest_two_tiers = Exercise(
         "That takes 1,536 switches, where joining every GPU to every other takes 2,560."
     ),
     solution="answer = 128 * 128 / 2 * 8",
+    id="07.largest_two_tiers",
+    unit="GPUs",
 )
 
 shuffled_rings = Exercise(
@@ -116,6 +125,7 @@ shuffled_rings = Exercise(
         "against 3% in order: a careless host list undoes the rails."
     ),
     solution="def answer(servers, per_leaf):\n    return (servers - per_leaf) / (servers - 1)",
+    id="07.shuffled_rings",
 )
 
 quiz = Quiz(
@@ -127,6 +137,8 @@ quiz = Quiz(
                 Option("One switch apart within a unit, and otherwise three", "Units meet at the spines.", right=True),
                 Option("Always three switches apart", "Within a unit they share a leaf."),
             ],
+            id="07.quiz.same_rail",
+            revise="07_rail_topologies.ipynb#How-is-it-wired?",
         ),
         Question(
             "How does NCCL know which NICs share a leaf?",
@@ -141,6 +153,8 @@ quiz = Quiz(
                     right=True,
                 ),
             ],
+            id="07.quiz.nccl_and_leaves",
+            revise="07_rail_topologies.ipynb#How-is-it-wired?",
         ),
         Question(
             "One leaf of a rail-optimized SuperPOD dies. Who loses what?",
@@ -149,6 +163,8 @@ quiz = Quiz(
                 Option("Four servers lose all their NICs", "That is top-of-rack wiring."),
                 Option("Nobody loses anything: the spines route round it", "No spine can reach a NIC but by its leaf."),
             ],
+            id="07.quiz.dead_leaf",
+            revise="07_rail_topologies.ipynb#Which-traffic-likes-rails?",
         ),
         Question(
             "Can cheap copper cables join the GPUs of a rail-optimized unit to their leaves?",
@@ -161,6 +177,8 @@ quiz = Quiz(
                 ),
                 Option("No, because rails need lower latency than copper gives", "Copper is, if anything, quicker."),
             ],
+            id="07.quiz.copper",
+            revise="07_rail_topologies.ipynb#How-is-it-wired?",
         ),
         Question(
             "A cloud rents out single GPUs, wherever one is free. Is rail-only a good choice?",
@@ -173,6 +191,8 @@ quiz = Quiz(
                     right=True,
                 ),
             ],
+            id="07.quiz.single_gpus",
+            revise="07_rail_topologies.ipynb#What-do-the-spines-cost?",
         ),
     ]
 )

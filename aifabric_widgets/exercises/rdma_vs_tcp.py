@@ -21,6 +21,7 @@ predict_cores = Prediction(
         Option("About 14", "A core receives about 42 Gb/s, and sending adds half as much.", right=True),
         Option("About 200", "Only with messages of under a kilobyte, where the calls themselves dominate."),
     ],
+    id="04.predict_cores",
 )
 
 predict_worst_packet = Prediction(
@@ -30,6 +31,7 @@ predict_worst_packet = Prediction(
         Option("They all cost the same", "Nine of them do. Think about how the receiver notices a loss."),
         Option("The last", "No later packet shows the gap. The sender waits for a timer, for seconds.", right=True),
     ],
+    id="04.predict_worst_packet",
 )
 
 predict_goodput = Prediction(
@@ -39,6 +41,7 @@ predict_goodput = Prediction(
         Option("about half", "That needs 1,000 packets in flight, to match the 1,000 between losses."),
         Option("about nine tenths", "That is the popular claim. It needs about 9,000 packets in flight."),
     ],
+    id="04.predict_goodput",
 )
 
 _RECEIVING_CORES = 8 * 400 / 42
@@ -55,6 +58,8 @@ count_the_cores = Exercise(
     hint="Count the cores that receive first.",
     explanation="3,200 Gb/s takes 76 cores to receive and 38 to send. None would be left to feed the GPUs.",
     solution="answer = 8 * 400 / 42 * 1.5",
+    id="04.count_the_cores",
+    unit="cores",
 )
 
 
@@ -73,6 +78,8 @@ halve_the_goodput = Exercise(
     hint="How many packets are in flight? Goodput halves when as many are wasted as get through.",
     explanation="100 GB/s for 20 µs is 488 packets. Each loss wastes them all, so one loss in 489, or 0.2%, halves it.",
     solution="in_flight = 800e9 / 8 * 20e-6 / 4096\nanswer = 100 / (in_flight + 1)",
+    id="04.halve_the_goodput",
+    unit="%",
 )
 
 _CHANCE = recovery.LossyNetwork(loss=1e-5, gpus=4096).timeout_chance("all_reduce")
@@ -93,6 +100,8 @@ mean_stall = Exercise(
         "itself takes, at a loss that costs only 0.1% of goodput."
     ),
     solution="answer = (1 - (1 - 1e-5) ** 4096) * 4.3",
+    id="04.mean_stall",
+    unit="s",
 )
 
 roce_goodput = Exercise(
@@ -120,6 +129,7 @@ roce_goodput = Exercise(
         "    data = max(size for size in (256, 512, 1024, 2048, 4096) if size + 44 <= mtu_bytes)\n"
         "    return link_gbps * data / (data + 44 + 38)"
     ),
+    id="04.roce_goodput",
 )
 
 quiz = Quiz(
@@ -135,6 +145,8 @@ quiz = Quiz(
                 ),
                 Option("The NIC runs the transport", "That is CPU offload."),
             ],
+            id="04.quiz.kernel_bypass",
+            revise="04_rdma_vs_tcp.ipynb#What-does-the-kernel-cost?",
         ),
         Question(
             "Which needs nothing from the program at the far end, once it is set up?",
@@ -143,6 +155,8 @@ quiz = Quiz(
                 Option("A write to a TCP socket", "The far program must read it, and a core must copy it."),
                 Option("An RDMA write", "The far NIC puts the bytes into a registered memory region.", right=True),
             ],
+            id="04.quiz.one_sided",
+            revise="04_rdma_vs_tcp.ipynb#What-does-the-kernel-cost?",
         ),
         Question(
             "RoCEv2 runs over UDP. What makes it reliable?",
@@ -151,6 +165,8 @@ quiz = Quiz(
                 Option("TCP, in the NIC", "That is iWARP."),
                 Option("Nothing: it relies on PFC", "PFC makes loss rare. The NIC still repairs what is lost."),
             ],
+            id="04.quiz.reliable_udp",
+            revise="04_rdma_vs_tcp.ipynb#Which-transports-carry-RDMA?",
         ),
         Question(
             "“One dropped packet stalls every GPU in the job.” When is that so?",
@@ -159,6 +175,8 @@ quiz = Quiz(
                 Option("When no packet follows it", "Then only a timeout repairs it, and all wait.", right=True),
                 Option("Only with go-back-0", "Even selective repeat cannot notice a lost last packet."),
             ],
+            id="04.quiz.one_drop",
+            revise="04_rdma_vs_tcp.ipynb#Does-0.1%-loss-really-cost-10×?",
         ),
         Question(
             "Which of these is congestion control, and not a transport?",
@@ -167,6 +185,8 @@ quiz = Quiz(
                 Option("UET", "That is Ultra Ethernet's transport. Its congestion control is NSCC."),
                 Option("CUBIC", "It only decides how fast TCP sends. Reno and BBR are its rivals.", right=True),
             ],
+            id="04.quiz.not_a_transport",
+            revise="04_rdma_vs_tcp.ipynb#Which-transports-carry-RDMA?",
         ),
     ]
 )

@@ -31,6 +31,7 @@ predict_neighbours = Prediction(
         ),
         Option("Yes, wherever your servers are", "Traffic that stays under one leaf crosses only your own links."),
     ],
+    id="09.predict_neighbours",
 )
 
 predict_tail = Prediction(
@@ -42,6 +43,7 @@ predict_tail = Prediction(
         Option("115 ms", "That is the mean, ten times the time on an idle link. The tail is much longer."),
         Option("530 ms", "Queueing multiplies the mean by 10, and P99 is 4.6 times the mean.", right=True),
     ],
+    id="09.predict_tail",
 )
 
 predict_failures = Prediction(
@@ -52,6 +54,7 @@ predict_failures = Prediction(
         Option("3 days", "That would be a job of about 700 GPUs."),
         Option("3 months", "That would be a job of 24 GPUs."),
     ],
+    id="09.predict_failures",
 )
 
 predict_storm = Prediction(
@@ -62,6 +65,7 @@ predict_storm = Prediction(
         Option("It stalls, if it shares a paused link", "VRFs keep routes apart, but not queues.", right=True),
         Option("It receives A's packets", "The VRFs still hold. A storm harms speed, not secrecy."),
     ],
+    id="09.predict_storm",
 )
 
 
@@ -84,6 +88,8 @@ share_a_leaf = Exercise(
     hint="Each server sends eight flows at full rate. How many flows is that for each uplink?",
     explanation="32 flows share 16 uplinks, so sending takes 2 s in place of 1, and the step takes 6 s.",
     solution="answer = 4 + 1 * (4 * 8) / 16",
+    id="09.share_a_leaf",
+    unit="s",
 )
 
 _CACHE_GB = inference.kv_bytes("Llama 3 405B", 100_000) / 1e9
@@ -101,12 +107,14 @@ size_a_cache = Exercise(
     hint="Work out the bytes for one token first.",
     explanation="A token needs 516,096 bytes, so the prompt needs 51.6 GB. One 400G NIC takes over a second for it.",
     solution="token_bytes = 2 * 126 * 8 * 128 * 2\nanswer = token_bytes * 100_000 / 1e9",
+    id="09.size_a_cache",
+    unit="GB",
 )
 
 
 def _stays_useful(minutes: Any) -> str | None:
     if isinstance(minutes, bool) or not isinstance(minutes, Real) or not 0.001 <= float(minutes) <= 1e6:
-        return "The answer is one number of minutes, above zero, without quotes or a unit."
+        return "The answer is one number of minutes, above zero."
     run = checkpoints.run(32768, interval_s=60 * float(minutes), save_s=60, restart_s=300)
     if run.useful_share >= 0.81:
         return None
@@ -125,6 +133,8 @@ choose_an_interval = Exercise(
         "from 10 to 17 minutes will do. To gain more, save or restart faster."
     ),
     solution="mtbf_minutes = 3.09 * 60 * 16384 / 32768\nanswer = (2 * 1 * mtbf_minutes) ** 0.5",
+    id="09.choose_an_interval",
+    unit="min",
 )
 
 
@@ -164,6 +174,7 @@ requests_a_second = Exercise(
         "    load = 1 - 4.6 * time_s / target_s\n"
         "    return load / time_s"
     ),
+    id="09.requests_a_second",
 )
 
 quiz = Quiz(
@@ -175,6 +186,8 @@ quiz = Quiz(
                 Option("No: RoCE cannot train at that size", "Llama 3 405B was trained in just this way."),
                 Option("Yes: one owner runs one large job", "What matters is who shares the fabric.", right=True),
             ],
+            id="09.quiz.factory",
+            revise="09_sharing_the_fabric.ipynb#What-an-exam-calls-them",
         ),
         Question(
             "Your job has not changed, but its steps are slower on weekdays. You suspect…",
@@ -183,6 +196,8 @@ quiz = Quiz(
                 Option("A NIC in the wrong slot", "That would be just as slow on Sunday."),
                 Option("A missing VRF", "VRFs decide who can reach you, and not how links are shared."),
             ],
+            id="09.quiz.weekdays",
+            revise="09_sharing_the_fabric.ipynb#AI-factory-or-AI-cloud?",
         ),
         Question(
             "Why make a DPU the VXLAN endpoint, and not the server's own CPU?",
@@ -195,6 +210,8 @@ quiz = Quiz(
                 ),
                 Option("It makes EVPN unnecessary", "EVPN is how the endpoints learn where to send."),
             ],
+            id="09.quiz.dpu_endpoint",
+            revise="09_sharing_the_fabric.ipynb#Who-can-reach-whom?",
         ),
         Question(
             "Is one 400G NIC for a server of eight GPUs enough for inference?",
@@ -207,6 +224,8 @@ quiz = Quiz(
                     right=True,
                 ),
             ],
+            id="09.quiz.inference_nic",
+            revise="09_sharing_the_fabric.ipynb#What-does-inference-need?",
         ),
         Question(
             "A job grows to four times as many GPUs. Saving takes as long as before. It should save…",
@@ -215,6 +234,8 @@ quiz = Quiz(
                 Option("Twice as often", "The best interval goes with the square root of the MTBF.", right=True),
                 Option("Four times as often", "That keeps the lost work the same, but spends too much on saving."),
             ],
+            id="09.quiz.interval",
+            revise="09_sharing_the_fabric.ipynb#How-often-does-it-break?",
         ),
     ]
 )

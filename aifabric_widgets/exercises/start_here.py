@@ -30,6 +30,7 @@ predict_slow_link = Prediction(
             right=True,
         ),
     ],
+    id="00.predict_slow_link",
 )
 
 predict_copy = Prediction(
@@ -39,6 +40,7 @@ predict_copy = Prediction(
         Option("About 3 seconds", "400 Gb/s is 50 GB/s, and 140 ÷ 50 is 2.8 s.", right=True),
         Option("About 2 minutes", "That is what a 10 GbE link would take."),
     ],
+    id="00.predict_copy",
 )
 
 copy_a_model = Exercise(
@@ -49,6 +51,8 @@ copy_a_model = Exercise(
     hint="Put both in bytes: the model's size, and what the link moves in a second.",
     explanation="The model fills 810 GB, and 800 Gb/s is 100 GB/s. That makes 8.1 s.",
     solution="answer = 405 * 2 / (800 / 8)",
+    id="00.copy_a_model",
+    unit="s",
 )
 
 _HALF_SPEED = slow_link.ring_step(slow_gbps=200, gradient_bytes=32e9, compute_s=2)
@@ -68,6 +72,8 @@ half_speed_link = Exercise(
     hint="Which part of the step uses the network, and which link sets its pace?",
     explanation="The ring slows to half speed, so sharing takes 2.24 s. With the computing, the step takes 4.24 s.",
     solution="answer = 2 + 2 * 1.12",
+    id="00.half_speed_link",
+    unit="s",
 )
 
 write_the_formula = Exercise(
@@ -78,6 +84,7 @@ write_the_formula = Exercise(
     hint="A byte is eight bits. Divide the gigabits to move by the gigabits a second.",
     explanation="Turn the size into gigabits, and the units cancel to seconds.",
     solution="def answer(gigabytes, gbps):\n    return 8 * gigabytes / gbps",
+    id="00.write_the_formula",
 )
 
 quiz = Quiz(
@@ -96,6 +103,8 @@ quiz = Quiz(
                 ),
                 Option("To check that the others are alive", "That would take a few bytes. They send gigabytes."),
             ],
+            id="00.quiz.why_gpus_talk",
+            revise="00_start_here.ipynb#Training,-for-a-newcomer",
         ),
         Question(
             "An H100's NVLink is sold as 900 GB/s. How many 400G NICs would match it?",
@@ -108,6 +117,8 @@ quiz = Quiz(
                 ),
                 Option("18", "That sets both directions of NVLink against one direction of the NIC."),
             ],
+            id="00.quiz.nvlink_in_nics",
+            revise="00_start_here.ipynb#How-long-does-it-take-to-move-a-model?",
         ),
         Question(
             "Seven links of a ring run at 400G and one at 100G. Which purchase shortens the step?",
@@ -116,6 +127,8 @@ quiz = Quiz(
                 Option("800G for the seven", "They already spend most of their time waiting for the slow one."),
                 Option("Either, about equally", "A ring depends on its slowest link, and not on the total."),
             ],
+            id="00.quiz.which_purchase",
+            revise="00_start_here.ipynb#00-·-Start-here",
         ),
     ]
 )

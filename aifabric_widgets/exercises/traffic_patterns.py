@@ -30,6 +30,7 @@ predict_ring = Prediction(
         Option("about 5 times", "That is how the steps of a tree grow. Bytes behave better still."),
         Option("about 300 times", "Only if every GPU sent its whole buffer to every other. None needs to."),
     ],
+    id="02.predict_ring",
 )
 
 predict_faster_nics = Prediction(
@@ -43,6 +44,7 @@ predict_faster_nics = Prediction(
             right=True,
         ),
     ],
+    id="02.predict_faster_nics",
 )
 
 predict_pairs = Prediction(
@@ -56,6 +58,7 @@ predict_pairs = Prediction(
         Option("About a quarter", "Even a plain ring leaves a node only once in eight hops."),
         Option("About three quarters", "That would be so if every GPU talked equally to every other."),
     ],
+    id="02.predict_pairs",
 )
 
 predict_averaging = Prediction(
@@ -69,6 +72,7 @@ predict_averaging = Prediction(
         ),
         Option("50% for the web, and 100% for the GPUs", "Chance evens out far better than that among a thousand."),
     ],
+    id="02.predict_averaging",
 )
 
 _ALGBW = 8 / 0.040
@@ -86,6 +90,8 @@ read_a_benchmark = Exercise(
     hint="Work out algbw first. Then ask how many buffers each GPU sends.",
     explanation="algbw is 200 GB/s. Each GPU sends 2 × 15/16 buffers, so busbw is 375 GB/s.",
     solution="answer = 8 / 0.040 * 2 * (16 - 1) / 16",
+    id="02.read_a_benchmark",
+    unit="GB/s",
 )
 
 _ALLTOALL = collectives.predict("alltoall", 16 * units.GIB, Cluster("H100", nodes=6)).ceiling_bytes_per_s / 1e9
@@ -103,6 +109,8 @@ alltoall_busbw = Exercise(
     hint="A GPU has 47 shares to send. How many go through its NIC? The rest travel on NVLink meanwhile.",
     explanation="40 of the 47 shares use the NIC. In that time all 47 are delivered, so busbw is about 58 GB/s.",
     solution="answer = 49 * 47 / 40",
+    id="02.alltoall_busbw",
+    unit="GB/s",
 )
 
 find_the_crossover = Exercise(
@@ -126,12 +134,13 @@ find_the_crossover = Exercise(
         "So the more GPUs in a ring, the larger a message must be before the links are well used."
     ),
     solution="def answer(gpus, gbps, hop_s):\n    return gpus * hop_s * gbps * 1e9 / 8",
+    id="02.find_the_crossover",
 )
 
 
 def _judge_layout(answer: Any) -> str | None:
     if not isinstance(answer, tuple | list) or len(answer) != 2 or not all(type(n) is int and n > 0 for n in answer):
-        return "Give two whole numbers, tensor first, such as (2, 4)."
+        return "Give two whole numbers, tensor first."
     tensor, pipeline = answer
     if 32 % (tensor * pipeline):
         return "tensor × pipeline must divide the 32 GPUs."
@@ -155,6 +164,8 @@ lay_out_a_job = Exercise(
         "stage on its own rail. Four stages leave a single copy, so no gradients travel."
     ),
     solution="answer = (8, 4)",
+    id="02.lay_out_a_job",
+    boxes=["Tensor", "Pipeline"],
 )
 
 quiz = Quiz(
@@ -166,6 +177,8 @@ quiz = Quiz(
                 Option("Traffic among the GPUs", "It is mostly collectives, on the back-end network.", right=True),
                 Option("Traffic between data centres", "The term is about servers within one cluster."),
             ],
+            id="02.quiz.east_west",
+            revise="02_traffic_patterns.ipynb#Who-talks-to-whom?",
         ),
         Question(
             "Eight H100s all-reduce 256 MiB at an algbw of 250 GB/s. NVLink runs at 450 GB/s. What is wrong?",
@@ -174,6 +187,8 @@ quiz = Quiz(
                 Option("Nothing", "busbw is 1.75 times algbw, about 440 GB/s, and that is healthy.", right=True),
                 Option("The data is going through the NICs", "Within a server, NCCL uses NVLink."),
             ],
+            id="02.quiz.algbw",
+            revise="02_traffic_patterns.ipynb#How-long-does-it-take?",
         ),
         Question(
             "“In every backward pass, each GPU exchanges gradients with all the others.” Is that so?",
@@ -192,6 +207,8 @@ quiz = Quiz(
                     "That was an early design. Its one link becomes the limit.",
                 ),
             ],
+            id="02.quiz.backward_pass",
+            revise="02_traffic_patterns.ipynb#What-does-a-collective-do?",
         ),
         Question(
             "A back-end link averages 20% load over a minute of training. What can you conclude?",
@@ -210,6 +227,8 @@ quiz = Quiz(
                     right=True,
                 ),
             ],
+            id="02.quiz.mean_load",
+            revise="02_traffic_patterns.ipynb#Why-does-averaging-fail?",
         ),
         Question(
             "Which of these sends the largest share of its bytes across rails?",
@@ -222,6 +241,8 @@ quiz = Quiz(
                     right=True,
                 ),
             ],
+            id="02.quiz.across_rails",
+            revise="02_traffic_patterns.ipynb#Who-talks-to-whom?",
         ),
     ]
 )

@@ -3,9 +3,11 @@
 A panel is loaded when it is first used, and so are the libraries that draw it.
 """
 
+import functools
 import importlib
 from collections.abc import Callable, Iterator, Mapping
-from typing import TYPE_CHECKING
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
 _BY_LESSON = {
     "_start_here": ("one_slow_link", "move_a_model"),
@@ -54,6 +56,7 @@ __all__ = [
     "rail_traffic",
     "rail_wiring",
     "reachability",
+    "readout",
     "server_path",
     "slowest_gpu",
     "spine_cost",
@@ -66,9 +69,31 @@ __all__ = [
 ]
 
 
+def readout(name: str, result: Any, **shown: Any) -> "Readout":
+    """The figures that the panel of that name shows for a result of its model. Print it to read them."""
+    from aifabric_widgets import _checks
+
+    described: Readout = _module(_checks.choice("name", name, _LESSON_OF)).readout(result, **shown)
+    return described
+
+
+def _module(name: str) -> ModuleType:
+    return importlib.import_module(f"{__name__}.{_LESSON_OF[name]}.{name}")
+
+
+@functools.cache
 def _load(name: str) -> "Callable[..., Panel]":
-    make: Callable[..., Panel] = getattr(importlib.import_module(f"{__name__}.{_LESSON_OF[name]}.{name}"), name)
-    return make
+    from aifabric_widgets.ui import call
+
+    make: Callable[..., Panel] = getattr(_module(name), name)
+
+    @functools.wraps(make)
+    def with_its_name(*given: Any, **start: Any) -> "Panel":
+        panel = make(*given, **start)
+        panel._printer = call(readout, name)
+        return panel
+
+    return with_its_name
 
 
 class _InCourseOrder(Mapping[str, "Callable[..., Panel]"]):
@@ -123,7 +148,7 @@ if TYPE_CHECKING:
     from aifabric_widgets.panels._traffic_patterns.collective_steps import collective_steps
     from aifabric_widgets.panels._traffic_patterns.collective_time import collective_time
     from aifabric_widgets.panels._traffic_patterns.traffic_matrix import traffic_matrix
-    from aifabric_widgets.ui import Panel
+    from aifabric_widgets.ui import Panel, Readout
 else:
 
     def __getattr__(name: str) -> "Callable[..., Panel]":

@@ -21,3 +21,9 @@ def means(values: Trace) -> Trace:
     """The mean of each stretch, for rates."""
     starts = np.linspace(0, len(values), min(_BUCKETS, len(values)), endpoint=False).astype(np.intp)
     return np.asarray(np.add.reduceat(values, starts) / np.diff(starts, append=len(values)))
+
+
+def between(times: Trace, ends: Trace, totals: Trace) -> Trace:
+    """The mean rate from each of `times` to the next, of something whose running `totals` are known at `ends`."""
+    rates = np.diff(np.interp(times, ends, totals)) / np.diff(times)
+    return np.append(rates, rates[-1])

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, fields, is_dataclass
 from typing import Any
 
@@ -42,8 +42,13 @@ def is_repeatable(value: Any) -> bool:
     return bool(_REPEATABLE.fullmatch(name)) and all(map(is_repeatable, [*value.args, *value.kwargs.values()]))
 
 
-def source(outermost: Call) -> str:
-    """Python that makes the call and leaves its value in `result`.
+def has_a_name(function: Callable[..., Any]) -> bool:
+    """Whether another cell could call it."""
+    return getattr(function, "__qualname__", "").isidentifier()
+
+
+def source(outermost: Call, printer: Call | None = None, shown: Mapping[str, Any] | None = None) -> str:
+    """Python that makes the call and leaves its value in `result`. Then `printer` gets that, and what is `shown`.
 
     >>> from fractions import Fraction
     >>> print(source(call(round, call(Fraction, 7, 2))))
@@ -58,7 +63,7 @@ def source(outermost: Call) -> str:
     imports: set[str] = set()
     lines: list[str] = []
     # A variable must not hide a module that a later line needs.
-    taken = {"result", *_module_names(outermost)}
+    taken = {"result", *_module_names(outermost), *_module_names(printer)}
 
     def assign(variable: str, made: Call) -> str:
         function = _name(made.function, imports)
@@ -84,7 +89,11 @@ def source(outermost: Call) -> str:
         return assign(variable, value)
 
     assign("result", outermost)
-    return "\n".join([*_import_lines(imports), "", *lines, "result"]).lstrip()
+    last = "result"
+    if printer:
+        arguments = [*map(spell, printer.args), "result", *(f"{k}={spell(v)}" for k, v in (shown or {}).items())]
+        last = f"print({_name(printer.function, imports)}({', '.join(arguments)}))"
+    return "\n".join([*_import_lines(imports), "", *lines, last]).lstrip()
 
 
 def _as_call(record: Any) -> Call:

@@ -4,9 +4,10 @@ A panel draws its whole picture again at every update. Wherever a mark takes a p
 it also takes a sequence of them, and then draws many marks. Colours are the names in `_style.py`.
 """
 
-import html
+import functools
+import math
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, Literal
 
@@ -14,19 +15,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from aifabric_widgets import _checks
-from aifabric_widgets.ui import _axis, _style
+from aifabric_widgets.ui import _axis, _motion, _scene, _style, _touch
 from aifabric_widgets.ui._axis import Axis
-from aifabric_widgets.ui._layers import Layers, Marks
+from aifabric_widgets.ui._scene import Marks
 
 Words = str | Sequence[str]
 Point = tuple[float, float]
 Dash = Literal["solid", "dashed", "dotted", "dashdot"]
 
-_COLOR_INDEX = {name: index for index, name in enumerate(_style.COLORS)}
-_GHOST = _COLOR_INDEX["ghost"]
+_GHOST = _style.COLOR_INDEX["ghost"]
 _GHOST_LOOK: dict[str, Marks] = {
     "lines": {"color": _GHOST, "alpha": 0.45, "width": 5, "dash": [[]]},
     "boxes": {"alpha": 0, "outline": _GHOST, "width": 2, "tip": ""},
+    "tiles": {"alpha": 0, "outline": _GHOST, "width": 2, "tip": ""},
     "dots": {"color": _GHOST, "alpha": 0.5, "outline": _GHOST, "tip": ""},
 }
 _POSITIONS = {"x": ("x", "xs", "left", "right"), "y": ("y", "ys", "bottom", "top")}
@@ -35,14 +36,16 @@ _POSITIONS = {"x": ("x", "xs", "left", "right"), "y": ("y", "ys", "bottom", "top
 class Canvas:
     """`share` is its part of the panel's width. Marks drawn with `pin=True` stay as ghosts after Pin."""
 
-    def __init__(self, title: str, share: float, x: Axis, y: Axis, layers: Layers) -> None:
-        self.title = title
-        self.x = x
-        self.y = y
+    _run: _motion.Run | None
+    _tracks_now: dict[str, list[Marks]] | None
+
+    def __init__(self, title: str, share: float, x: Axis, y: Axis, height: float | None) -> None:
+        self.title = _checks.instance("title", title, str)
+        self.x = _checks.instance("x", x, Axis)
+        self.y = _checks.instance("y", y, Axis)
         self._share = _checks.number("share", share, 0.05, 1)
-        self._layers = layers
+        self._height = _style.FIGURES_HEIGHT if height is None else _checks.number("height", height, 20, 2000)
         self._logs = (x.log, y.log)
-        self._frames: dict[str, object] = {}
         self._ghosts: list[tuple[str, Marks]] = []
         self._ghosts_to_be: list[tuple[str, Marks]] = []
         self._begin()
@@ -85,11 +88,13 @@ class Canvas:
         tip: Words = "",
         behind: bool = False,
         pin: bool = False,
+        rounded: bool = False,
     ) -> None:
-        """Boxes cover lines, unless they are `behind`."""
+        """Boxes cover lines, unless they are `behind`. Square ones cover `rounded` ones."""
         edges = {"left": left, "right": right, "bottom": bottom, "top": top}
         look = {"color": _index(color), "outline": _index(outline or color), "width": width if outline else 0}
-        self._add("bands" if behind else "boxes", pin and not behind, **edges, **look, alpha=alpha, tip=tip)
+        layer = "bands" if behind else "tiles" if rounded and self._tracks_now is None else "boxes"
+        self._add(layer, pin and not behind, **edges, **look, alpha=alpha, tip=tip)
 
     def dot(
         self,
@@ -97,7 +102,7 @@ class Canvas:
         y: ArrayLike,
         color: str = "ink",
         *,
-        size: float = 8,
+        size: ArrayLike = 8,
         hollow: bool = False,
         tip: Words = "",
         pin: bool = False,
@@ -126,12 +131,60 @@ class Canvas:
     def key(self, label: str, color: str, mark: Literal["box", "dot", "hollow"] | Dash = "box") -> None:
         """An entry in the legend, which stands above the picture."""
         shape = _one_of("mark", mark, ("box", "dot", "hollow", *_style.DASHES))
-        color = _one_of("color", color, _COLOR_INDEX)
-        swatch = f'<i class="aif-mark aif-{shape}" style="color:var(--aif-{color})"></i>'
-        self._keys.append(f"<span>{swatch}{html.escape(label)}</span>")
+        color = _one_of("color", color, _style.COLOR_INDEX)
+        self._keys.append(_scene.Key(label, color, shape))
+
+    def touch(
+        self,
+        name: str,
+        x: float,
+        y: float,
+        sets: Mapping[str, Any],
+        *,
+        width: float = 0,
+        height: float = 0,
+        tip: str = "",
+    ) -> None:
+        """A click round this point gives controls the values in `sets`. The area is never smaller than a fingertip."""
+        sets = _checks.instance("sets", sets, dict)
+        self._targets.append(_touch.Click(name=name, x=x, y=y, width=width, height=height, tip=tip or name, sets=sets))
+
+    def handle(
+        self,
+        name: str,
+        control: str,
+        x: _touch.Place,
+        y: _touch.Place,
+        *,
+        within: tuple[float, float] = (-math.inf, math.inf),
+    ) -> None:
+        """A grip that drags a slider, among its values that are `within`. `x` or `y` is a function of that value."""
+        if not callable(x) and not callable(y):
+            raise _checks.InputError("x or y must be a function, which says where the handle stands for each value.")
+        self._targets.append(_touch.Handle(name=name, control=control, x=x, y=y, within=within))
+
+    def play(self, clock: Sequence[str], *, seconds: float = 10, still: int = -1) -> None:
+        """Give the panel a run, with a frame for each reading of the `clock`. At rest it shows frame `still`."""
+        frames = _checks.count("The number of frames", len(clock), 2, _motion.MOST_FRAMES)
+        still = _checks.count("still", still, -frames, frames - 1) % frames
+        self._run = _motion.Run(tuple(map(str, clock)), _checks.number("seconds", seconds, 0.5, 120), still)
+
+    @contextmanager
+    def moving(self) -> Iterator[None]:
+        """Inside, each `box`, `dot` or `text` is one mark, and a sequence gives its value in each frame of the run."""
+        self._tracks_now = self._tracks
+        try:
+            yield
+        finally:
+            self._tracks_now = None
 
     def _add(self, layer: str, pin: bool, **columns: Any) -> None:
-        marks = _spread(columns)
+        if self._tracks_now is not None:
+            if f"moving_{layer}" not in _scene.COLUMNS:
+                raise _checks.InputError("Only box, dot and text can move. For a moving line, draw a thin box.")
+            self._tracks_now[f"moving_{layer}"].append(columns)
+            return
+        marks = _scene.spread(columns)
         self._marks[layer].append(marks)
         if pin:
             self._pinnable.append((layer, marks))
@@ -139,7 +192,12 @@ class Canvas:
     def _begin(self) -> None:
         self._marks: dict[str, list[Marks]] = defaultdict(list)
         self._pinnable: list[tuple[str, Marks]] = []
-        self._keys: list[str] = []
+        self._keys: list[_scene.Key] = []
+        self._targets: list[_touch.Target] = []
+        self._run = None
+        self._tracks: dict[str, list[Marks]] = defaultdict(list)
+        self._tracks_now = None
+        self._streams: list[_motion.Stream] = []
 
     def _check(self) -> None:
         if (self.x.log, self.y.log) != self._logs:
@@ -149,25 +207,40 @@ class Canvas:
             if not np.isfinite(places).all() or (getattr(self, side).log and (places <= 0).any()):
                 raise ArithmeticError(f"{self.title!r} has a mark whose {side} is not a place on the axis.")
 
-    def _show(self) -> None:
+    def _as_scene(self, room: Point, run: _motion.Run | None, controls: _touch.Controls) -> _scene.Scene:
+        """`room` is the width and height that the canvas is given."""
+        tracks: dict[str, list[dict[str, Any]]] = {}
+        if self._tracks or self._streams:
+            if run is None:
+                raise _checks.InputError("What moves needs a run. Call play() on one of the canvases.")
+            tracks = {layer: [_motion.track(each, run) for each in marks] for layer, marks in self._tracks.items()}
+            tracks["streams"] = [each.track(run, number) for number, each in enumerate(self._streams)]
         self._ghosts_to_be = self._pinnable
         for layer, marks in self._ghosts:
-            ghost = _spread(marks | _GHOST_LOOK[layer])
-            self._marks[layer].insert(len(self._marks[layer]) if layer == "boxes" else 0, ghost)
-        self._layers.show(self._marks)
-        for side, axis in (("x", self.x), ("y", self.y)):
-            start, end = self._span(side, axis)
-            frame = (start, end, axis.label, _axis.ticks(axis, start, end), axis.grid)
-            if frame != self._frames.get(side):
-                self._frames[side] = frame
-                self._layers.frame(side, *frame)
+            ghost = _scene.spread(marks | _GHOST_LOOK[layer])
+            self._marks[layer].insert(len(self._marks[layer]) if layer in ("boxes", "tiles") else 0, ghost)
+        drawn = self._marks | (_motion.at(run.still, tracks) if run and tracks else {})
+        x, y = (
+            _scene.Side(start, end, axis.log, axis.label, _axis.ticks(axis, start, end), axis.grid)
+            for axis, (start, end) in zip((self.x, self.y), self._spans(room), strict=True)
+        )
+        return _scene.Scene(
+            title=self.title,
+            share=self._share,
+            has_axes=isinstance(self, Chart),
+            x=x,
+            y=y,
+            layers={layer: _scene.joined(layer, drawn[layer]) for layer in _scene.COLUMNS if layer in drawn},
+            keys=tuple(self._keys),
+            targets=tuple(each.described(controls) for each in self._targets if each.responds(controls)),
+            tracks=tracks,
+        )
 
     def _pin(self, pinned: bool) -> None:
         self._ghosts = self._ghosts_to_be if pinned else []
 
-    def _caption(self) -> str:
-        title = f"<b>{html.escape(self.title)}</b>" if self.title else ""
-        return f'<div style="flex:{self._share} 1 0">{title}{"".join(self._keys)}</div>'
+    def _spans(self, room: Point) -> tuple[Point, Point]:
+        return self._span("x", self.x), self._span("y", self.y)
 
     def _span(self, side: str, axis: Axis) -> tuple[float, float]:
         places = self._places(side)
@@ -184,20 +257,56 @@ class Canvas:
 class Chart(Canvas):
     """Assign a new `Axis` to `x` or `y` while drawing to change its range, label or ticks."""
 
-    def __init__(self, title: str, x: Axis, y: Axis, *, share: float = 1) -> None:
-        super().__init__(title, share, x, y, Layers(share, log_x=x.log, log_y=y.log, axes=True, flying=False))
+    def __init__(self, title: str, x: Axis, y: Axis, *, share: float = 1, height: float | None = None) -> None:
+        super().__init__(title, share, x, y, height)
+
+
+def _also_takes_four_numbers(method: Callable[..., None]) -> Callable[..., None]:
+    @functools.wraps(method)
+    def paired(self: "Diagram", *given: Any, **look: Any) -> None:
+        if len(given) >= 4 and np.isscalar(given[0]):
+            given = (given[:2], given[2:4], *given[4:])
+        method(self, *given, **look)
+
+    return paired
 
 
 class Diagram(Canvas):
-    """A drawing `width` by `height` pixels on a laptop, with y running down. The shares should add up to 1."""
+    """A drawing `width` by `height` pixels on a laptop, with y running down. By default it fills its `share`."""
 
-    def __init__(self, title: str, *, share: float = 1) -> None:
-        self.width = _style.FIGURES_WIDTH * share
-        self.height = _style.FIGURES_HEIGHT
-        layers = Layers(share, log_x=False, log_y=False, axes=False, flying=True)
-        super().__init__(title, share, Axis("", 0, self.width), Axis("", self.height, 0), layers)
+    def __init__(
+        self, title: str, width: float | None = None, height: float | None = None, *, share: float = 1
+    ) -> None:
+        share = _checks.number("share", share, 0.05, 1)
+        self.width = _style.FIGURES_WIDTH * share if width is None else _checks.number("width", width, 20, 4000)
+        self.height = _style.FIGURES_HEIGHT if height is None else _checks.number("height", height, 20, 2000)
+        super().__init__(title, share, Axis("", 0, self.width), Axis("", self.height, 0), self.height)
 
+    def stream(
+        self,
+        path: Sequence[Point],
+        rate: ArrayLike = 1,
+        color: str = "network",
+        *,
+        marked: ArrayLike = 0,
+        signal: bool = False,
+        travel_s: float | None = None,
+    ) -> None:
+        """Packets that flow along a path while the run plays.
+
+        `rate` is the share of the link that they fill, and `marked` the share of them that carry a mark: one value, or
+        one for each frame. A `signal`, such as a pause frame, is round. `travel_s` is the trip's time on screen.
+        """
+        if np.ndim(path) != 2 or len(path) < 2 or not np.isfinite(path).all():
+            raise _checks.refusal("path", "a list of two or more points, as in [(0, 50), (200, 50)]", path)
+        index = _style.COLOR_INDEX[_one_of("color", color, _style.COLOR_INDEX)]
+        self._streams.append(
+            _motion.Stream(path=path, rate=rate, marked=marked, travel_s=travel_s, color=index, signal=signal)
+        )
+
+    @_also_takes_four_numbers
     def arrow(self, start: Point, end: Point, color: str = "ink", *, width: float = 2, alpha: float = 1) -> None:
+        """From one point to another: `arrow((90, 70), (210, 70))`, or `arrow(90, 70, 210, 70)`."""
         tail, tip = complex(*start), complex(*end)
         if tail == tip:
             return
@@ -216,16 +325,23 @@ class Diagram(Canvas):
         finally:
             passing, self._marks = self._marks, lasting
         for layer in ("boxes", "text"):
-            lasting[f"flying_{layer}"] += [_spread(marks | {"dx": by[0], "dy": by[1]}) for marks in passing[layer]]
+            lasting[f"flying_{layer}"] += [
+                _scene.spread(marks | {"dx": by[0], "dy": by[1]}) for marks in passing[layer]
+            ]
 
-    def _span(self, side: str, axis: Axis) -> tuple[float, float]:
-        return axis.low, axis.high
+    def _spans(self, room: Point) -> tuple[Point, Point]:
+        """In the middle of its room, and shrunk if it does not fit."""
+        x, y = self.x, self.y
+        shrunk = max(self.width / room[0], self.height / room[1], 1)
+        beside = (room[0] * shrunk / self.width - 1) / 2 * (x.high - x.low)
+        above = (room[1] * shrunk / self.height - 1) / 2 * (y.high - y.low)
+        return (x.low - beside, x.high + beside), (y.low - above, y.high + above)
 
 
 def _index(color: Words) -> int | list[int]:
     if isinstance(color, str):
-        return _COLOR_INDEX[_one_of("color", color, _COLOR_INDEX)]
-    return [_COLOR_INDEX[_one_of("color", name, _COLOR_INDEX)] for name in color]
+        return _style.COLOR_INDEX[_one_of("color", color, _style.COLOR_INDEX)]
+    return [_style.COLOR_INDEX[_one_of("color", name, _style.COLOR_INDEX)] for name in color]
 
 
 def _one_of(name: str, value: str, allowed: Collection[str]) -> str:
@@ -237,17 +353,3 @@ def _path(x: ArrayLike, y: ArrayLike) -> tuple[Any, Any]:
     if xs.ndim != 1 or xs.shape != ys.shape:
         raise _checks.InputError(f"x and y must be equally long, not {xs.size} and {ys.size}.")
     return xs, ys
-
-
-def _spread(columns: Marks) -> Marks:
-    """Repeat the single values, so that every column has one entry a mark."""
-    lists = {
-        name: value.tolist() if isinstance(value, np.ndarray) else list(value)
-        for name, value in columns.items()
-        if isinstance(value, list | tuple | range) or (isinstance(value, np.ndarray) and value.ndim)
-    }
-    lengths = {len(values) for values in lists.values()} or {1}
-    if len(lengths) > 1:
-        raise _checks.InputError(f"{', '.join(lists)} must be equally long, not {sorted(lengths)}.")
-    (count,) = lengths
-    return {name: lists[name] if name in lists else [value] * count for name, value in columns.items()}

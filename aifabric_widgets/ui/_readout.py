@@ -30,24 +30,27 @@ class Readout:
     stats: Sequence[Stat]
     sentence: str
 
+    def __str__(self) -> str:
+        return as_text(self, None)
+
 
 def as_text(readout: Readout, pinned: Readout | None) -> str:
     def row(stat: Stat) -> str:
         change = ", ".join(filter(None, _change(stat, pinned)))
-        return f"{stat.label}: {_shown(stat)}" + (f" ({change})" if change else "")
+        return f"{stat.label}: {shown(stat)}" + (f" ({change})" if change else "")
 
     return "\n".join([*map(row, readout.stats), readout.sentence])
 
 
 def as_html(readout: Readout, pinned: Readout | None) -> str:
     def cell(stat: Stat) -> str:
-        label, value, was, ratio = map(html.escape, (stat.label, _shown(stat), *_change(stat, pinned)))
+        label, value, was, ratio = map(html.escape, (stat.label, shown(stat), *_change(stat, pinned)))
         return f"<div><small>{label} <strong>{ratio}</strong></small><b>{value}</b><em>{was}</em></div>"
 
     return f'<div class="aif-stats">{"".join(map(cell, readout.stats))}</div><p>{html.escape(readout.sentence)}</p>'
 
 
-def _shown(stat: Stat) -> str:
+def shown(stat: Stat) -> str:
     return stat.value if isinstance(stat.value, str) else stat.format(stat.value)
 
 
@@ -58,9 +61,9 @@ def _change(stat: Stat, pinned: Readout | None) -> tuple[str, str]:
     old = next((each for each in pinned.stats if each.label == stat.label), None)
     if old is None:
         return "not pinned", ""
-    if _shown(old) == _shown(stat):
+    if shown(old) == shown(stat):
         return "as pinned", ""
-    was = f"was {_shown(old)}"
+    was = f"was {shown(old)}"
     if isinstance(stat.value, str) or isinstance(old.value, str) or min(stat.value, old.value) <= 0:
         return was, ""
     smaller, larger = sorted((stat.value, old.value))

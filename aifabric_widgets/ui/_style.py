@@ -30,6 +30,7 @@ COLORS = {
     "nvlink": Color("#0072b2", "#56b4e9"),
     "network": Color("#c98500", "#f0b030"),
     "spine": Color("#8f2a78", "#d565a0"),
+    "marked": Color("#5b1a99", "#d9b3ff"),
     # Alternatives that one picture compares.
     "first": Color("#4b3fa8", "#a79dff"),
     "second": Color("#2b9bb8", "#4fd0d9"),
@@ -41,6 +42,8 @@ COLORS = {
     "on_pale": Color("#141922", "#141922"),
 }
 
+COLOR_INDEX = {name: index for index, name in enumerate(COLORS)}
+
 DASHES = {"solid": (), "dashed": (9, 5), "dotted": (2, 4), "dashdot": (10, 4, 2, 4)}
 TEXT_PX = {"small": 11, "normal": 12.5, "large": 15}
 FONT = "system-ui, -apple-system, 'Segoe UI', Helvetica, Arial, sans-serif"
@@ -48,14 +51,15 @@ FONT = "system-ui, -apple-system, 'Segoe UI', Helvetica, Arial, sans-serif"
 # Pictures are laid out in these pixels, and scale with the panel.
 FIGURES_WIDTH = 820
 FIGURES_HEIGHT = 300
+EXPLAINING_WIDTH = 640
 
 
 def asset(name: str) -> str:
-    return resources.files("aifabric_widgets.ui").joinpath(name).read_text(encoding="utf-8")
+    return resources.files("aifabric_widgets.ui").joinpath("_browser", name).read_text(encoding="utf-8")
 
 
-def stylesheet() -> str:
+def stylesheet(*names: str) -> str:
     light = "".join(f"--aif-{name}:{color.light};" for name, color in COLORS.items())
     dark = "".join(f"--aif-{name}:{color.dark};" for name, color in COLORS.items())
-    shape = f"--aif-font:{FONT};--aif-aspect:{FIGURES_WIDTH}/{FIGURES_HEIGHT};"
-    return f".aif-panel{{{light}{shape}}}\n.aif-panel[data-aif-dark]{{{dark}}}\n{asset('panel.css')}"
+    ours = ":is(.aif-panel,.aif-live-card)"
+    return "\n".join([f"{ours}{{{light}--aif-font:{FONT}}}", f"{ours}[data-aif-dark]{{{dark}}}", *map(asset, names)])

@@ -81,7 +81,7 @@ def test_two_students_reach_a_live_panel_and_an_update_keeps_their_edits(browser
             log_in(tab, link, name, running.password)
         for name, tab in tabs.items():
             reach_the_lesson(tab, name)
-            tab.cell("answer-1").locator(".cm-content").fill(f"{ANSWERS[name]}\nlesson.quiz")
+            tab.cell("answer-3").locator(".cm-content").fill(f"{ANSWERS[name]}\nlesson.quiz")
             tab.run_all()
             assert screen.slider_moves_the_picture(tab.panel("slow-link-panel"))
             tab.command("docmanager:save")
@@ -92,7 +92,7 @@ def test_two_students_reach_a_live_panel_and_an_update_keeps_their_edits(browser
         notebook = lessons.read(course / START)
         cells = {cell.id: cell for cell in notebook.cells}
         cells["takeaways"].source += "\n- Bring a calculator next week."
-        cells["answer-1"].source = cells["answer-1"].source.replace("...", "...  # in seconds")
+        cells["answer-3"].source = cells["answer-3"].source.replace("...", "...  # in seconds")
         nbformat.write(notebook, course / START)
         (course / "week_2.md").write_text("Read lesson 02.\n", encoding="utf-8")
         commit(course)
@@ -101,7 +101,7 @@ def test_two_students_reach_a_live_panel_and_an_update_keeps_their_edits(browser
             tab.page.goto(link)
             reach_the_lesson(tab, name)
             assert "calculator" in source(tab, "takeaways")
-            assert source(tab, "answer-1").startswith(ANSWERS[name] + "\n")
+            assert source(tab, "answer-3").startswith(ANSWERS[name] + "\n")
             copy = folder / "students" / name / "course"
             nbformat.validate(lessons.read(copy / START))
             assert (copy / "week_2.md").is_file() and (copy / "glossary.md").is_file()

@@ -47,9 +47,16 @@ def check_panel(page, size, move):
             assert deck.look(page).misfits == [], scenario.inner_text()
 
 
+def check_figure(page, size):
+    picture = deck.current(page).locator("[data-aif-live], img")
+    picture.wait_for()
+    assert screen.eventually(lambda: deck.look(page).misfits == []), deck.look(page)
+    assert screen.eventually(lambda: picture.bounding_box()["width"] > 0.6 * size[0]), deck.look(page).cells
+
+
 def check_text(page, slide):
     assert slide.lines_high <= TEXT_LINES and slide.misfits == [], slide.cells
-    assert not re.search("Run All|Shift.Enter", slide.text)
+    assert not re.search("Run All|Shift.Enter|Start the lesson|in the box, and press", slide.text)
     assert ("✓" in slide.text) == (slide.kind == "answer")
     for fold in deck.current(page).locator("summary").all() if THOROUGH else []:
         fold.click()
@@ -65,13 +72,17 @@ def test_every_slide_fits_and_a_slider_moves_the_picture(browser, server, stem, 
         for slide in deck.walk(page):
             if slide.kind == "panel":
                 check_panel(page, size, move=THOROUGH or "panel" not in story)
+            elif slide.kind == "figure":
+                check_figure(page, size)
             else:
                 check_text(page, slide)
             seen += slide.cells
-            story += "vote " * slide.predictions + (f"{slide.kind} " if slide.kind in ("panel", "answer") else "")
+            story += "vote " * slide.predictions + (
+                f"{slide.kind} " if slide.kind in ("panel", "figure", "answer") else ""
+            )
         assert tab.outside_requests == [] and tab.script_errors == []
 
     cells = shown(DECKS[stem])
     assert list(dict.fromkeys(seen)) == [cell["id"] for cell in cells]
     assert story.count("panel") == sum("panels." in "".join(cell["source"]) for cell in cells if "outputs" in cell)
-    assert re.fullmatch("(vote panel answer |panel )+", story)
+    assert re.fullmatch("(vote (panel|figure) answer |panel |figure )+", story)

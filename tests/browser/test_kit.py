@@ -10,27 +10,9 @@ from tools import lab, lessons, refresh, screen
 pytestmark = pytest.mark.browser
 
 
-@pytest.fixture(scope="module")
-def tab(browser, server, folder):
-    """One tab and one kernel for all, since loading JupyterLab is most of a test's time."""
-    lessons.write_notebook(folder / "kit.ipynb", panel="", after="1")
-    with lab.tab(browser, server) as opened:
-        opened.open("kit.ipynb")
-        yield opened
-        assert opened.outside_requests == opened.script_errors == []
-
-
 @pytest.fixture
-def show(tab):
-    def show(call):
-        source = f"from aifabric_widgets import panels\nfrom aifabric_widgets.exercises import start_here\n{call}"
-        tab.page.evaluate(
-            "(source) => jupyterapp.shell.currentWidget.model.cells.get(0).sharedModel.setSource(source)", source
-        )
-        tab.run_all()
-        return tab.panel("panel") if call.startswith("panels.") else tab.cell("panel")
-
-    return show
+def tab(scratch):
+    return scratch
 
 
 def test_a_fast_drag_ends_on_its_last_value(tab, show):
@@ -66,20 +48,22 @@ def test_everything_works_from_the_keyboard(tab, show):
     expect(panel.get_by_role("slider", name="Message size")).to_be_focused()
     keys.press("ArrowDown")
     expect(panel.locator("pre")).to_contain_text("2**27")
-    for _ in range(3):
+    for _ in range(6):
         keys.press("Tab")
     keys.press("ArrowDown")
     expect(panel.locator("pre")).to_contain_text("reduce_scatter")
+    code, picture = (panel.locator(part).bounding_box() for part in ("pre", ".aif-figures"))
+    assert code["y"] >= picture["y"] + picture["height"]
 
 
 def test_a_prediction_works_from_the_keyboard(tab, show):
     card = show("start_here.predict_copy")
-    card.get_by_role("radio").first.press("ArrowDown")
-    expect(card.get_by_role("radio").nth(1)).to_be_checked()
+    card.get_by_role("button").nth(1).press("Enter")
+    expect(card.get_by_role("button", pressed=True)).to_have_text("About 3 seconds")
     expect(card.get_by_text("mixes gigabytes")).to_be_hidden()
-    tab.page.keyboard.press("Tab")
-    tab.page.keyboard.press("Enter")
-    expect(card.get_by_text("mixes gigabytes")).to_be_visible()
+    for key in ("Tab", "Tab", "Enter"):
+        tab.page.keyboard.press(key)
+    expect(card.get_by_text("About 3 seconds (your prediction)")).to_be_visible()
 
 
 def test_an_error_shows_in_place_and_goes_away(show):
@@ -100,7 +84,8 @@ def test_hover_gives_values(tab, show):
 
 
 def test_play_runs_to_the_end_and_next_sends_chunks_flying(tab, show):
-    panel = show("panels.collective_steps(gpus=2)")
+    panel = show("panels.collective_steps(gpus=2, step=1)")
+    tab.page.emulate_media(reduced_motion="no-preference")
     panel.locator(".aif-figures").evaluate(
         """(el) => {
             const layer = el.aifabricViews.roots[0].model.children[0].renderers.find((r) => r.name === "in flight");
@@ -109,11 +94,90 @@ def test_play_runs_to_the_end_and_next_sends_chunks_flying(tab, show):
         }"""
     )
     panel.get_by_role("button", name="Next").click()
-    expect(panel).to_contain_text("1 of 2")
+    expect(panel).to_contain_text("Done.")
     assert screen.eventually(lambda: tab.page.evaluate("flights") == [True, False])
-    panel.locator(".widget-play button").first.click()
+    panel.get_by_role("button", name="Stop").click()
+    expect(panel).to_contain_text("0 of 2")
+    panel.get_by_role("button", name="Play").click()
     expect(panel).to_contain_text("Done.", timeout=lab.TIMEOUT_MS)
-    expect(panel.locator(".widget-play .fa-play")).to_be_visible()
+    expect(panel.get_by_role("button", name="Play")).to_be_visible()
+
+
+def test_reset_stops_a_player(tab, show):
+    panel = show("panels.collective_steps()")
+    start = panel.locator(".aif-readout").inner_text()
+    panel.get_by_role("button", name="Play").click()
+    expect(panel.get_by_role("button", name="Pause")).to_be_visible()
+    panel.get_by_role("button", name="Reset").click()
+    expect(panel.get_by_role("button", name="Play")).to_be_visible()
+    tab.page.wait_for_timeout(2000)
+    assert panel.locator(".aif-readout").inner_text() == start
+
+
+@pytest.mark.parametrize(
+    ("call", "label", "typed", "shown", "in_the_code"),
+    [
+        ("panels.floor_plan()", "400G of a switch", "850", "$850", "port_usd=850"),
+        ("panels.cluster_design()", "GPUs", "2,048", "2,048", "nodes=256"),
+        ("panels.cluster_design(batch_sequences=3072)", "GPUs", "3,072", "3,072", "nodes=384"),
+        ("panels.which_cable()", "Length", "0.012 km", "12 m", "distance_m=12"),
+    ],
+)
+def test_a_typed_value_is_used(show, call, label, typed, shown, in_the_code):
+    panel = show(call)
+    panel.get_by_role("button", name="Code").click()
+    box = panel.locator(f'.aif-typed[aria-label^="{label}"]').first
+    if not box.is_visible():
+        panel.get_by_role("button", name="More").click()
+    box.fill(typed)
+    box.press("Enter")
+    expect(panel.locator("pre")).to_contain_text(in_the_code)
+    expect(box).to_have_value(shown)
+
+
+@pytest.mark.parametrize(
+    ("typed", "why"), [("3,072", "cannot share a batch"), ("<b>lots</b>", "is not a number"), ("9", "goes from 64")]
+)
+def test_a_typed_value_that_cannot_be_used_is_put_back(show, typed, why):
+    panel = show("panels.cluster_design()")
+    box, before = panel.get_by_role("textbox", name="GPUs, typed"), panel.locator(".aif-readout").inner_text()
+    box.fill(typed)
+    box.press("Tab")
+    expect(panel.get_by_role("alert")).to_contain_text(f"{typed} was not used.")
+    expect(panel.get_by_role("alert")).to_contain_text(why)
+    expect(box).to_have_value("1,024")
+    assert panel.locator(".aif-readout").inner_text() == before
+
+
+@pytest.mark.parametrize(
+    ("call", "part"),
+    [("panels.move_a_model()", "[role=slider]"), ("start_here.quiz", "button"), ("start_here.copy_a_model", "input")],
+)
+def test_ctrl_s_saves_wherever_the_focus_is(tab, show, folder, call, part):
+    show(call).locator(part).first.click()
+    with tab.page.expect_response(lambda response: response.request.method == "PUT" and "kit.ipynb" in response.url):
+        tab.page.keyboard.press("Control+s")
+    assert call in (folder / "kit.ipynb").read_text(encoding="utf-8")
+
+
+def test_tabbing_into_a_panel_on_a_small_screen_shows_all_of_it(tab, show):
+    tab.page.set_viewport_size({"width": 1366, "height": 768})
+    try:
+        panel = show("panels.incast()")
+        tab.cell("before").locator(".jp-OutputArea").evaluate(
+            """(el) => {
+                el.style.height = "450px";
+                el.tabIndex = 0;
+                el.scrollIntoView();
+                el.focus();
+            }"""
+        )
+        expect(panel).not_to_be_in_viewport(ratio=0.5)
+        while not panel.evaluate("(el) => el.contains(document.activeElement)"):
+            tab.page.keyboard.press("Tab")
+        expect(panel).to_be_in_viewport(ratio=0.99)
+    finally:
+        tab.page.set_viewport_size({"width": lab.LAPTOP[0], "height": lab.LAPTOP[1]})
 
 
 def test_the_picture_follows_the_theme(tab, show):
@@ -151,6 +215,6 @@ def test_refresh_saves_a_picture_and_then_leaves_the_notebook_alone(browser, tmp
     path = tmp_path / "new.ipynb"
     lessons.write_notebook(path, panel="from aifabric_widgets import panels\npanels.move_a_model()")
     assert refresh.refresh(path, browser)
-    assert set(lessons.read(path).cells[0].outputs[0].data) == {"text/plain", "image/png"}
+    assert set(lessons.read(path).cells[0].outputs[-1].data) == {"text/plain", "text/html", "image/png"}
     written = path.stat().st_mtime_ns
     assert not refresh.refresh(path, browser) and path.stat().st_mtime_ns == written

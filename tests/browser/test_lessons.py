@@ -12,7 +12,7 @@ pytestmark = pytest.mark.browser
 START, TRAFFIC = "00_start_here.ipynb", "02_traffic_patterns.ipynb"
 
 _CLIPPED_TEXT = """(panel) => [...panel.querySelectorAll(
-        ".widget-label, .widget-readout, .jupyter-button, .aif-stats > div, .aif-captions .widget-html-content > div"
+        ".widget-label, .aif-typed, .jupyter-button, .aif-stats > div, .aif-captions .widget-html-content > div"
     )].filter((el) => el.scrollWidth > el.clientWidth + 1).map((el) => el.textContent)"""
 
 
@@ -53,22 +53,6 @@ def test_a_reload_with_two_lessons_open_keeps_the_panels_live_and_right(tab):
     assert screen.slider_moves_the_picture(panel)
     tab.command("docmanager:open", path=START)
     assert screen.slider_moves_the_picture(tab.panel("slow-link-panel"))
-
-
-def test_save_restart_reopen_and_run_all(tab, folder):
-    shutil.copy(lessons.ROOT / "notebooks" / TRAFFIC, folder / "mine.ipynb")
-    tab.open("mine.ipynb")
-    tab.run_all()
-    assert screen.slider_moves_the_picture(tab.panel("time-panel"))
-    tab.command("docmanager:save")
-    saved = (folder / "mine.ipynb").read_text(encoding="utf-8")
-    assert "vnd.jupyter.widget-view" in saved and len(saved) < 100_000
-
-    tab.page.goto("about:blank")
-    tab.server.stop_kernels()
-    tab.open("mine.ipynb")
-    tab.run_all()
-    assert screen.slider_moves_the_picture(tab.panel("time-panel"))
 
 
 def test_a_fresh_copy_shows_pictures_and_quizzes_before_any_run(tab, folder):

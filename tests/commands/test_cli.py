@@ -3,9 +3,11 @@ import os
 from pathlib import Path
 
 import pytest
+from nbformat.sign import NotebookNotary
 
 from aifabric_widgets import cli
 from aifabric_widgets._folder import copying, lab
+from tools import lessons
 
 FIRST, SECOND = "00_start_here.ipynb", "02_traffic_patterns.ipynb"
 
@@ -81,3 +83,21 @@ def test_lab_copies_the_lessons_then_hands_over_to_jupyterlab(arguments, folder,
     ours = [f"--LabApp.default_url=/lab/tree/{FIRST}", f"--ServerApp.root_dir={Path(folder).resolve()}"]
     assert started[0][1:] == ["-m", "jupyterlab", *options, *ours]
     assert Path(folder, FIRST).exists()
+
+
+def test_init_signs_our_own_unchanged_lessons_and_nothing_else(tmp_path, monkeypatch):
+    monkeypatch.setenv("JUPYTER_DATA_DIR", str(tmp_path / "jupyter"))
+    (folder := tmp_path / "mine").mkdir()
+    first, second, *_ = lessons.paths()
+    changed = first.read_text(encoding="utf-8").replace("Eight GPUs train", "Nine GPUs train")
+    for name in (first.name, "strangers.ipynb"):
+        (folder / name).write_text(changed, encoding="utf-8")
+    assert cli.main(["init", str(folder)]) == 0
+    trusted = {path.name for path in folder.glob("*.ipynb") if NotebookNotary().check_signature(lessons.read(path))}
+    assert second.name in trusted and trusted == {path.name for path in lessons.notebooks()} - {first.name}
+
+
+def test_init_goes_on_if_it_cannot_sign(tmp_path, monkeypatch, capsys):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("JUPYTER_DATA_DIR", str(tmp_path / "file" / "jupyter"))
+    assert cli.main(["init", str(tmp_path / "mine")]) == 0 and "could not be marked" in capsys.readouterr().out

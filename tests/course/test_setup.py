@@ -15,6 +15,6 @@ def test_a_missing_or_wrong_package_gets_the_command_that_mends_it(monkeypatch, 
 
 
 def test_the_first_cell_helps_when_the_course_is_not_installed(monkeypatch, capsys):
-    monkeypatch.setitem(sys.modules, "aifabric_widgets.course", None)
+    monkeypatch.setitem(sys.modules, "aifabric_widgets", None)
     exec(next(cell.source for cell in lessons.read(lessons.paths()[0]).cells if cell.cell_type == "code"), {})
     assert "pip install" in capsys.readouterr().out

@@ -8,6 +8,7 @@ import sys
 import tomllib
 
 import pytest
+from playwright.sync_api import expect
 
 from tools import lab, lessons, screen
 
@@ -82,7 +83,7 @@ def assert_opens_on_a_live_first_lesson(browser, server, path):
     with lab.tab(browser, server) as tab:
         tab.visit(path)
         assert tab.page.evaluate("jupyterapp.shell.currentWidget.title.label") == FIRST
-        tab.run_all()
+        tab.page.get_by_role("button", name="Start the lesson").first.click()
         assert screen.slider_moves_the_picture(tab.panel("slow-link-panel"))
         assert tab.outside_requests == []
         assert tab.page.locator(".Toastify__toast").count() == 0
@@ -133,3 +134,27 @@ def test_binder_opens_on_the_first_lesson(browser, binder, source):
     programs, home = binder
     with lab.serve([programs / "jupyter-lab"], cwd=source, home=home) as server:
         assert_opens_on_a_live_first_lesson(browser, server, "/lab")
+
+
+@pytest.mark.browser
+def test_on_binder_progress_is_downloaded_and_brought_back(browser, binder, source, tmp_path):
+    programs, home = binder
+    with lab.serve([programs / "jupyter-lab"], cwd=source, home=home) as server, lab.tab(browser, server) as tab:
+        tab.open(f"notebooks/{FIRST}")
+        assert server.api(f"contents/notebooks/{FIRST}")["content"]["cells"][1]["metadata"]["trusted"]
+        tab.run_all()
+        tab.panel("slow-link-panel").get_by_role("button", name="Link 0 to 1").click()
+        expect(tab.panel("slow-link-panel")).to_contain_text("3.24 s")
+        tab.card("quiz").get_by_role("button", name="Mending the one").click()
+        progress = tab.card("progress")
+        expect(progress).to_contain_text("quiz score 1 of 1")
+        with tab.page.expect_download() as download:
+            progress.get_by_role("button", name="Download my progress").click()
+        download.value.save_as(tmp_path / "kept")
+
+        (source / "notebooks" / "aifabric-progress.jsonl").unlink()
+        with tab.page.expect_file_chooser() as chooser:
+            progress.get_by_role("button", name="Bring it back").click()
+        chooser.value.set_files(tmp_path / "kept")
+        expect(progress).to_contain_text("Answers brought back: 1.")
+        expect(progress).to_contain_text("quiz score 1 of 1")

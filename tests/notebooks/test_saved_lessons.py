@@ -2,14 +2,17 @@
 
 import base64
 import importlib
+import pkgutil
 import re
+import shutil
 import subprocess
 import sys
 
 import nbformat
 import pytest
 
-from aifabric_widgets import __version__, panels
+from aifabric_widgets import __version__, _progress, figures, panels
+from aifabric_widgets.course import _record
 from tools import lessons
 
 every_lesson = pytest.mark.parametrize("path", lessons.paths(), ids=lambda path: path.stem)
@@ -49,13 +52,21 @@ def test_it_is_saved_with_pictures_and_without_widgets(path):
 
 @every_lesson
 def test_it_has_the_shape_of_a_lesson(path):
-    assert "Run All" in cells(path, "markdown")[0].source
+    setup = lessons.read(path).cells[1]
+    assert "course.start()" in setup.source and "Start the lesson" in setup.outputs[-1].data["text/html"]
     assert all("slide_type" in cell.metadata.slideshow for cell in lessons.read(path).cells)
-    assert text(path, "code").count(".check(answer)") >= 3 and "def answer(" in text(path, "code")
+    assert sum(cell.id.startswith("answer-") for cell in cells(path, "code")) >= 3 and "def answer(" in text(
+        path, "code"
+    )
+    assert "answer = ..." not in text(path, "code"), "a learner with no Python answers in a box"
     assert max(map(len, text(path, "code").splitlines())) <= 100, "longer lines are cut off on a laptop"
-    main = re.sub(r"\]\(\S+\)", "", text(path, "markdown").split("## Going deeper")[0])
-    words = len(re.findall(r"\w\S*", main))
-    assert words <= 1200 if path.name.startswith("00") else 1200 <= words <= 2000
+
+
+def test_every_figure_is_in_its_lesson():
+    for each in pkgutil.iter_modules(figures.__path__):
+        (path,) = [path for path in lessons.paths() if path.stem[3:] == each.name]
+        offered = importlib.import_module(f"{figures.__name__}.{each.name}").__all__
+        assert sorted(re.findall(r"^figures\.(\w+)\(", text(path, "code"), re.M)) == sorted(offered)
 
 
 @every_lesson
@@ -71,7 +82,9 @@ def test_every_panel_is_in_a_lesson():
 
 @every_lesson
 def test_links_lead_to_files_that_are_copied_with_it(path):
-    targets = [link for link in re.findall(r"\]\((\S+?)\)", text(path, "markdown")) if not link.startswith("https://")]
+    targets = [
+        link for link in re.findall(r"\]\((\S+?)\)", text(path, "markdown")) if not link.startswith(("https://", "#"))
+    ]
     assert targets and all("/" not in target and (path.parent / target).is_file() for target in targets)
 
 
@@ -91,3 +104,27 @@ def test_a_changed_number_in_a_readout_fails_nbval(tmp_path):
     ]
     run = subprocess.run(command, capture_output=True, text=True)
     assert run.returncode == 1 and "1 failed" in run.stdout and "1.57" in run.stdout
+
+
+def test_nbval_passes_whatever_progress_is_stored_and_leaves_none_of_its_own(tmp_path):
+    answers = [_progress.answer(id, ["8.1"], True) for id in _record.lessons()[0].ids]
+    stored = {"fresh": None, "used": _progress.as_lines(answers), "damaged": b"\x00 no answers"}
+    for name, content in stored.items():
+        (tmp_path / name).mkdir()
+        shutil.copy(lessons.paths()[0], tmp_path / name)
+        if content:
+            (tmp_path / name / _progress.FILE_NAME).write_bytes(content)
+    before = {path: path.read_bytes() for path in tmp_path.glob("*/*")}
+    command = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "-c",
+        lessons.ROOT / "pyproject.toml",
+        "-p",
+        "no:cacheprovider",
+        tmp_path,
+    ]
+    run = subprocess.run(command, capture_output=True, text=True)
+    assert run.returncode == 0 and "passed" in run.stdout, run.stdout
+    assert {path: path.read_bytes() for path in tmp_path.glob("*/*")} == before

@@ -1,13 +1,17 @@
 """What holds for every panel of the course. A new panel is covered once it is in `panels.ALL`."""
 
+import io
 import random
 import re
+from contextlib import redirect_stdout
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 
 from aifabric_widgets import panels
 from aifabric_widgets._checks import InputError
+from aifabric_widgets.ui import _control, _svg, _typed
 from tools.controls import settings
 
 
@@ -25,6 +29,7 @@ def panel(make):
 
 def picture(panel):
     columns = [renderer.data_source.data for figure in panel.figures for renderer in figure.renderers]
+    columns = [data for data in columns if len(next(iter(data.values())))]
     return repr([{name: [np.asarray(v).tolist() for v in values] for name, values in data.items()} for data in columns])
 
 
@@ -42,7 +47,9 @@ def assert_sound(panel):
 
 def assert_code_gives_the_result(panel):
     names = {}
-    exec(panel.code, names)
+    with redirect_stdout(io.StringIO()) as printed:
+        exec(panel.code, names)
+    assert printed.getvalue().strip() == str(panel._current)
     assert names["result"] == panel.result and names["result"] is not panel.result
 
 
@@ -120,3 +127,37 @@ def test_starting_values_give_what_the_controls_give(make, panel):
     twin = make(**{name: control.value for name, control in panel.controls.items()})
     assert (twin.readout, picture(twin)) == (panel.readout, picture(panel))
     twin.close()
+
+
+def test_whatever_responds_to_touch_changes_the_picture_or_says_why_not(panel):
+    rng = random.Random(2)
+    for _ in range(25 if panel.touchable else 0):
+        before, values = picture(panel), panel._values()
+        panel.touch(rng.choice(panel.touchable))
+        assert_sound(panel)
+        assert panel._values() != values and (panel.error or picture(panel) != before)
+        assert_code_gives_the_result(panel)
+        if panel.error:
+            panel.reset()
+
+
+def test_a_typed_value_is_shown_as_it_is_used_or_else_changes_nothing(panel):
+    for name, control in panel.controls.items():
+        if _control.kind(control) != "steps":
+            continue
+        for label, _ in control.options[1:3]:
+            panel.reset()
+            before, text = (panel._values(), control.options, panel.readout), re.sub(r"\d+", r"\g<0>.5", label, count=1)
+            for typed in (text, re.sub(r"\d+", lambda digits: str(int(digits[0]) + 8), label, count=1)):
+                refusal = panel._type(name, typed)
+                assert panel.error is None and "cannot show" not in (refusal or ""), (name, typed)
+                if refusal:
+                    assert (panel._values(), control.options, panel.readout) == before
+                else:
+                    assert _typed.step(control, control.label).value == control.value
+                    before = (panel._values(), control.options, panel.readout)
+
+
+def test_its_still_is_a_sound_picture(panel):
+    svg = _svg.image(panel._scenes, (820, panel._height))
+    assert len(ElementTree.fromstring(svg).findall(".//{*}path")) > 1 and not re.search(r"\b(nan|inf)\b", svg)

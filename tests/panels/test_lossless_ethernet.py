@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from aifabric_widgets import panels
+from aifabric_widgets.panels._lossless_ethernet import incast_chart
 
 
 def lines(panel, figure=0):
@@ -30,8 +31,8 @@ def test_what_cannot_be_built_is_explained_and_recovered_from(make, name, value,
 @pytest.mark.parametrize("scheme", ["lossy", "pfc_only", "dcqcn", "hpcc", "swift"])
 def test_the_drawn_queue_is_short_and_keeps_its_peak(scheme):
     panel = panels.incast(scheme=scheme, senders=4, duration_s=0.02)
-    assert any(ys.max() == panel.result.peak_queue_bytes for ys in lines(panel))
-    assert max(map(len, lines(panel))) < 600
+    assert any(ys.max() == incast_chart.height_of(panel.result.peak_queue_bytes) for ys in lines(panel, 1))
+    assert max(map(len, lines(panel, 1))) < 600
     assert ("illustration" in panel.readout) == (scheme == "swift")
 
 
@@ -50,3 +51,38 @@ def test_the_scenarios_show_what_they_are_named_for():
     assert panel.result.paused_share > 0.8 and not panel.result.marked_share.any()
     panel.show_scenario("Thresholds too low")
     assert panel.result.utilization < 0.8 and "runs dry" in panel.readout
+
+
+def test_a_nic_is_jammed_by_touch_and_its_watchdog_frees_the_victim():
+    panel = panels.pause_spread()
+    panel.touch("The receiver's NIC")
+    assert panel.result.victim_s is None
+    panel.touch("The watchdog")
+    assert panel.result.victim_s == pytest.approx(0.208, abs=0.001)
+
+
+def test_what_is_drawn_flowing_is_what_the_switches_gain_and_lose():
+    spread = panels.pause_spread().result
+    passed = spread.incast_passed_bytes
+    assert -np.diff(passed, axis=1)[:, 2:] == pytest.approx(spread.held_bytes[:, 2:], abs=1)
+    assert (np.diff(passed, axis=0) > -1).all()
+
+
+def test_any_link_can_be_broken_and_mended_by_touch():
+    panel = panels.pfc_deadlock(failed_links=0)
+    for link in ("L2-S1", "L3-S2"):
+        panel.touch(f"Link {link}")
+    assert panel.result.failed == (("L2", "S1"), ("L3", "S2")) and panel.result.cycle
+    panel.touch("Link L2-S2")
+    assert [pair for pair in panel.result.cut_off if "L2" not in pair] == [] and len(panel.result.cut_off) == 3
+    panel.touch("Link L2-S1")
+    assert panel.result.failed == (("L3", "S2"), ("L2", "S2")) and not panel.result.cycle
+
+
+def test_a_longer_cable_drops_packets_until_the_headroom_is_dragged_up():
+    panel = panels.buffer_headroom()
+    panel.touch("Cable length")
+    assert panel.result.dropped_bytes
+    for _ in range(2):
+        panel.touch("Headroom")
+    assert not panel.result.dropped_bytes

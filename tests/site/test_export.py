@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 
 from aifabric_widgets import _pages, cli, panels
 from aifabric_widgets._pages import pages, prose
+from aifabric_widgets.figures import lossless_ethernet
 from tools import lessons
 
 every_notebook = pytest.mark.parametrize("path", lessons.notebooks(), ids=lambda path: path.stem)
@@ -41,15 +42,21 @@ def test_the_index_leads_to_every_page_and_there_are_no_others(soups):
 @every_notebook
 def test_a_page_has_every_panels_picture_and_readout(soups, path):
     cells = [cell for cell in lessons.read(path).cells if cell.id in lessons.panel_cells(path)]
-    images = soups[f"{path.stem}.html"].select("main img")
+    images = soups[f"{path.stem}.html"].select("main figure:not(.aif-drawn) img")
     for cell, image in zip(cells, images, strict=True):
         saved = cell.outputs[-1].data
         assert base64.b64decode(image["src"].partition(",")[2]) == base64.b64decode(saved["image/png"])
         assert image["alt"].split() == saved["text/plain"].split()
 
 
+def test_every_figure_is_on_its_page_with_its_caption_and_alternative_text(soups):
+    drawn = soups["05_lossless_ethernet.html"].select("figure.aif-drawn")
+    assert len(drawn) == len(lossless_ethernet.__all__)
+    assert all(each.img["alt"] and each.figcaption.get_text().endswith(".") for each in drawn)
+
+
 def test_no_panel_is_left_out(soups):
-    shown = {figure.b.get_text() for soup in soups.values() for figure in soup.select("figure")}
+    shown = {figure.b.get_text() for soup in soups.values() for figure in soup.select("figure:not(.aif-drawn)")}
     assert len(shown) == len(panels.ALL)
 
 
@@ -58,9 +65,10 @@ def test_a_page_keeps_answers_folded_and_drops_what_needs_a_kernel(soups, path):
     main = soups[f"{path.stem}.html"].main
     verdicts = main.find_all(string=["✓ Right.", "✗ No."])
     assert verdicts and all(verdict.find_parent("details") for verdict in verdicts) and not main.select("[open]")
-    exercises = sum(".check(answer)" in cell.source for cell in lessons.read(path).cells)
+    exercises = sum(cell.id.startswith("answer-") for cell in lessons.read(path).cells)
     assert len(main.find_all("summary", string="Worked solution")) == exercises
-    for words in ("scroll back here", "Not answered yet", ".check(answer)", "lesson.quiz", "\\$"):
+    assert not main.select("button")
+    for words in ("Your progress</b>", "Not answered yet", ".check(answer)", "lesson.quiz", "\\$"):
         assert words not in main.get_text()
 
 

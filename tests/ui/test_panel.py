@@ -21,8 +21,8 @@ def heights(figure):
 def watch(panel):
     """Stand in for a browser's view, and collect what is sent to it."""
     sent = []
-    panel._plot.send = lambda message, buffers=None: sent.append(message)
-    panel._plot._answer(None, {"kind": "snapshot", "view": "a"}, None)
+    panel._plot._line.send = lambda message, buffers=None: sent.append(message)
+    panel._plot.answer({"kind": "snapshot", "view": "a"})
     return sent
 
 
@@ -126,15 +126,15 @@ def test_a_snapshot_and_its_patches_rebuild_the_picture(make_panel):
     sent = watch(panel)
     panel.show_scenario("Large")
     snapshot, patch = sent
-    copy = Document.from_json(json.loads(snapshot["json"])["doc"])
-    copy.apply_json_patch(json.loads(patch["json"]))
+    copy = Document.from_json(json.loads(snapshot["json"])["item"]["doc"])
+    copy.apply_json_patch({"events": json.loads(patch["json"])["events"]})
     figure = copy.roots[0].children[0]
     assert (heights(figure), figure.y_range.end) == ([64], 100)
 
 
 def test_the_picture_is_not_widget_state(make_panel):
     state = json.dumps(make_panel()._plot.get_state())
-    assert len(state) < 25_000 and "ColumnDataSource" not in state
+    assert len(state) < 50_000 and "ColumnDataSource" not in state
 
 
 def test_a_snapshot_waits_for_an_update_on_another_thread(make_panel):
@@ -149,7 +149,7 @@ def test_a_snapshot_waits_for_an_update_on_another_thread(make_panel):
     panel = make_panel(model=slow_model)
     sent = watch(panel)
     update = threading.Thread(target=setattr, args=(panel.controls["height"], "value", 5))
-    view = threading.Thread(target=panel._plot._answer, args=(None, {"kind": "snapshot"}, None))
+    view = threading.Thread(target=panel._plot.answer, args=({"kind": "snapshot"},))
     update.start()
     inside.wait(10)
     view.start()

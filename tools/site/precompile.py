@@ -13,7 +13,7 @@ import zipfile
 from importlib.util import cache_from_source
 from pathlib import Path
 
-_IMPORTED = ("micropip", "IPython", "networkx", "aifabric_widgets.course")
+_IMPORTED = ("micropip", "IPython", "networkx", "aifabric_widgets.course", "aifabric_widgets.figures.lossless_ethernet")
 
 
 def _bytecode(source: bytes, installed_as: str) -> bytes:
@@ -39,6 +39,7 @@ def main(folder: Path) -> None:
     for name in _IMPORTED:
         importlib.import_module(name)
     list(importlib.import_module("aifabric_widgets.panels").ALL.values())
+    importlib.import_module("aifabric_widgets.course._record").lessons()
     used = {getattr(module, "__dict__", {}).get("__file__", "") for module in list(sys.modules.values())}
     _add_bytecode(folder / "python_stdlib.zip", next(entry for entry in sys.path if entry.endswith(".zip")), used)
     for wheel in folder.glob("*.whl"):

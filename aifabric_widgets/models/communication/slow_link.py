@@ -43,8 +43,9 @@ def ring_step(
     gradient_bytes: float = 16e9,
     compute_s: float = 1.0,
     gpus: int = 8,
+    first_slow_link: int = 0,
 ) -> RingStep:
-    """The slow links are the first `slow_links` of the ring.
+    """The slow links are `slow_links` in a row, starting with the one that leaves GPU `first_slow_link`.
 
     >>> round(ring_step(slow_gbps=100).time_s, 2)
     3.24
@@ -61,7 +62,8 @@ def ring_step(
     chunk_bytes = _checks.number("gradient_bytes", gradient_bytes, 1, 1e15) / ring.gpus
     compute_s = _checks.number("compute_s", compute_s, 1e-6, 1e6)
 
-    rates = (slow_gbps,) * slow_links + (link_gbps,) * (ring.gpus - slow_links)
+    first = _checks.count("first_slow_link", first_slow_link, 0, ring.gpus - 1)
+    rates = tuple(slow_gbps if (link - first) % ring.gpus < slow_links else link_gbps for link in range(ring.gpus))
     sends = _sends_s(ring, [chunk_bytes / units.bytes_per_s(rate) for rate in rates], compute_s)
     healthy = _sends_s(ring, [chunk_bytes / units.bytes_per_s(link_gbps)] * ring.gpus, compute_s)
     return RingStep(

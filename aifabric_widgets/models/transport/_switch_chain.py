@@ -77,6 +77,11 @@ class Chain:
         first = self.incast.queued_bytes + self.victim.queued_bytes
         return [first, self._incast_held[0] + self._victim_held, *self._incast_held[1:]]
 
+    def incast_passed_bytes(self) -> list[float]:
+        """What the incast has sent so far over each link: from its senders, along each trunk, and to its receiver."""
+        past_each_trunk = [sum(self._incast_held[trunk:]) for trunk in range(self.switches)]
+        return [self.incast.sent_bytes, *(self.incast.delivered_bytes + held for held in past_each_trunk)]
+
     def advance(self, step_us: float, incast_rate: float, victim_rate: float, receiver_rate: float) -> float:
         """Returns the bytes that reach the victim's receiver."""
         held, trunk_bytes = self._incast_held, _TRUNK_RATE * step_us

@@ -21,6 +21,7 @@ __all__ = ["Routing", "dependencies", "find_cycle", "leaf_spine"]
 
 _DETOURS = ("any_leaf", "one_leaf", "second_priority", "none")
 _SPINES = ("S1", "S2")
+_MOST_FAILURES = 3
 _MOST_TURNS = 100_000
 _SECOND_PRIORITY = "'"
 
@@ -74,26 +75,29 @@ def find_cycle(routes: Iterable[Sequence[Hashable]]) -> tuple[Link, ...]:
     return tuple(edge[0] for edge in nx.find_cycle(graph))
 
 
-def leaf_spine(leaves: int = 4, failed_links: int = 0, detours: str = "any_leaf") -> Routing:
+def leaf_spine(
+    leaves: int = 4, failed_links: int = 0, detours: str = "any_leaf", *, failing: Sequence[str | None] = ()
+) -> Routing:
     """Every shortest route between the leaves of a fabric with two spines.
 
     >>> bool(leaf_spine(failed_links=1).cycle), bool(leaf_spine(failed_links=2).cycle)
     (False, True)
 
-    Links fail from the two ends inwards, on alternate spines. Leaves that then share no spine need a detour, through
-    "any_leaf" that has both, or "one_leaf" only, or any but in a "second_priority"; or there is "none".
+    Links fail from the two ends inwards, on alternate spines, unless `failing` names the first, second or third to
+    fail, as in "L2-S1". Leaves that then share no spine need a detour, through "any_leaf" that has both, or "one_leaf"
+    only, or any but in a "second_priority"; or there is "none".
     """
     names = tuple(f"L{index + 1}" for index in range(_checks.count("leaves", leaves, 4, 8)))
-    failing = [(names[-1], "S1"), (names[0], "S2"), (names[-2], "S1")]
-    failed = tuple(failing[: _checks.count("failed_links", failed_links, 0, len(failing))])
+    failed = _failed(names, _checks.count("failed_links", failed_links, 0, _MOST_FAILURES), failing)
     detours = _checks.choice("detours", detours, _DETOURS)
     fabric = nx.Graph(link for link in itertools.product(names, _SPINES) if link not in failed)
 
     routes: list[Route] = []
     cut_off = []
     for source, destination in itertools.permutations(names, 2):
-        shortest = sorted(map(tuple, nx.all_shortest_paths(fabric, source, destination)))
-        allowed = shortest if len(shortest[0]) == 3 else _allowed_detours(shortest, detours)
+        joined = source in fabric and destination in fabric
+        shortest = sorted(map(tuple, nx.all_shortest_paths(fabric, source, destination))) if joined else []
+        allowed = shortest if shortest and len(shortest[0]) == 3 else _allowed_detours(shortest, detours)
         routes += allowed
         if not allowed and source < destination:
             cut_off.append((source, destination))
@@ -106,6 +110,18 @@ def leaf_spine(leaves: int = 4, failed_links: int = 0, detours: str = "any_leaf"
         cut_off=tuple(cut_off),
         cycle=find_cycle(routes),
     )
+
+
+def _failed(leaves: tuple[str, ...], count: int, failing: Sequence[str | None]) -> tuple[tuple[str, str], ...]:
+    if not isinstance(failing, list | tuple) or len(failing) > _MOST_FAILURES:
+        raise _checks.refusal("failing", 'a list of up to three links, such as ["L2-S1"]', failing)
+    links = {f"{leaf}-{spine}": (leaf, spine) for leaf, spine in itertools.product(leaves, _SPINES)}
+    usual = [f"{leaves[-1]}-S1", f"{leaves[0]}-S2", f"{leaves[-2]}-S1"]
+    chosen = [own or name for own, name in itertools.zip_longest(failing, usual)][:count]
+    failed = tuple(links[_checks.choice("A failed link", name, links)] for name in chosen)
+    if len(set(failed)) < count:
+        raise _checks.InputError("One link is named to fail twice. Choose another.")
+    return failed
 
 
 def _allowed_detours(shortest: list[Route], detours: str) -> list[Route]:

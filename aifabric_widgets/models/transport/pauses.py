@@ -51,6 +51,8 @@ class Spread:
     """A column for each switch."""
     paused_share: Floats = field(compare=False, repr=False)
     """A column for the senders, one for the victim, and one for each trunk."""
+    incast_passed_bytes: Floats = field(compare=False, repr=False, default_factory=lambda: np.empty((0, 0)))
+    """So far. A column for the senders' links together, one for each trunk, and one for the receiver's link."""
 
     @property
     def first_pause_s(self) -> float | None:
@@ -114,7 +116,7 @@ def _chain(senders: int, switches: int, buffer_bytes: float, incast_bytes: float
 def _follow(cause: str, chain: Chain, watchdog_s: float | None) -> Spread:
     senders, victim = (dcqcn.Senders(count, HOST_RATE, dcqcn.TIMERS["fast"]) for count in (chain.senders, 1))
     watchdog_us = np.inf if watchdog_s is None else watchdog_s * 1e6
-    now_us, step_us, rows = 0.0, float(dcqcn.LOOK_US), []
+    now_us, step_us, rows, passed = 0.0, float(dcqcn.LOOK_US), [], []
     while chain.victim.delivered_bytes < VICTIM_BYTES - 1 and now_us < _LONGEST_US:
         receiver_rate = HOST_RATE
         if cause == "storm":
@@ -129,6 +131,7 @@ def _follow(cause: str, chain: Chain, watchdog_s: float | None) -> Spread:
         victim_bytes = chain.advance(step_us, senders.rate, victim.rate, receiver_rate)
         now_us += step_us
         rows.append((now_us, victim_bytes / step_us, *chain.held_bytes(), *chain.paused_shares))
+        passed.append(chain.incast_passed_bytes())
 
     table = np.array(rows)
     finished = chain.victim.delivered_bytes >= VICTIM_BYTES - 1
@@ -147,6 +150,7 @@ def _follow(cause: str, chain: Chain, watchdog_s: float | None) -> Spread:
         victim_gbps=table[:, 1] / HOST_RATE * HOST_GBPS,
         held_bytes=table[:, 2 : 2 + chain.switches],
         paused_share=table[:, 2 + chain.switches :],
+        incast_passed_bytes=np.array(passed),
     )
 
 

@@ -7,14 +7,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-import ipywidgets
-
 from aifabric_widgets import _amounts, _checks, catalog, units
 from aifabric_widgets.formats._design import filling
 from aifabric_widgets.models import Cluster, Design
 from aifabric_widgets.panels._design_a_cluster.shared import FIRST_DRAFT, TRANSPORTS
 from aifabric_widgets.panels._fabric_words import ROUTING_MENU, WIRING_MENU, ratio
-from aifabric_widgets.ui import controls
+from aifabric_widgets.ui import _control, controls
+from aifabric_widgets.ui._control import AnyControl
 
 TABS = {
     "Job": ("gpus", "tokens", "batch_sequences", "gpu", "model", "recompute"),
@@ -55,10 +54,10 @@ _MENUS: dict[str, tuple[str, Any]] = {
 _SWITCHES = {"recompute": "Recompute, to save memory", "sharded": "Shard the parameters"}
 
 
-def make(names: Sequence[str]) -> dict[str, ipywidgets.ValueWidget]:
+def make(names: Sequence[str]) -> dict[str, AnyControl]:
     start = of(FIRST_DRAFT)
 
-    def control(name: str) -> ipywidgets.ValueWidget:
+    def control(name: str) -> AnyControl:
         if name in _SLIDERS:
             label, values, format = _SLIDERS[name]
             return controls.steps(label, values, start[name], format)
@@ -75,12 +74,8 @@ def adapt(shown: Any) -> None:
 
 def make_room(shown: Any, values: dict[str, Any]) -> None:
     """Let the sliders reach a loaded design's values."""
-    for name, control in shown.items():
-        if isinstance(control, ipywidgets.SelectionSlider):
-            known, before = {each for _, each in control.options}, control.value
-            if values[name] not in known:
-                control.options = [(control._format(each), each) for each in sorted({*known, values[name]})]
-                control.value = before
+    for name in shown.keys() & _SLIDERS:
+        _control.add_step(shown[name], values[name])
 
 
 def of(design: Design) -> dict[str, Any]:

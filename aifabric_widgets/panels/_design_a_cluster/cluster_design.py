@@ -1,7 +1,5 @@
 from typing import Any
 
-import ipywidgets
-
 from aifabric_widgets import _amounts, _checks, units
 from aifabric_widgets.formats._design import part_names
 from aifabric_widgets.formats._saving import FilePath
@@ -10,9 +8,7 @@ from aifabric_widgets.models import design as designs
 from aifabric_widgets.models.planning.design import Evaluation
 from aifabric_widgets.models.training import _memory
 from aifabric_widgets.panels._design_a_cluster import choices, design_drawing, shared
-from aifabric_widgets.panels._design_a_cluster.file_tab import FileTab
-from aifabric_widgets.ui import Axis, Chart, Diagram, Panel, Readout, Stat, call
-from aifabric_widgets.ui._chrome import set_class
+from aifabric_widgets.ui import Axis, Chart, Diagram, Panel, Readout, Stat, _host, call
 
 _SCENARIOS: dict[str, dict[str, Any]] = {
     "Tuned": {"wiring": "rail_optimized", "queue_pairs": 16, "tensor": 4, "pipeline": 4, "interleave": 4},
@@ -62,11 +58,14 @@ class _Workbench(Panel):
                 Diagram("Bill of materials, at assumed prices", share=0.53),
             ],
             draw=design_drawing.draw,
-            readout=_readout,
+            readout=readout,
             start=choices.of(design) | start,
         )
-        self._file = FileTab(self._present, self._adopt)
-        self._add_tabs()
+        if _host.notebook():
+            from aifabric_widgets.panels._design_a_cluster import file_tab, widgets
+
+            self._file = file_tab.FileTab(self._present, self._adopt)
+            self._tabs = widgets.add_tabs(self, self._file)
 
     def show_scenario(self, name: str) -> None:
         name, self._base = _checks.choice("name", name, self.scenarios), shared.FIRST_DRAFT
@@ -78,27 +77,8 @@ class _Workbench(Panel):
 
     def close(self) -> None:
         super().close()
-        for widgets in ("_file", "_pages", "_tabs"):
-            self.__dict__.pop(widgets, None)
-
-    def _add_tabs(self) -> None:
-        _, scenarios, grid, *_ = self.children[0].children
-        self._pages = {tab: [self.controls[name] for name in names] for tab, names in choices.TABS.items()}
-        self._pages["File"] = self._file.widgets
-        self._tabs = {tab: ipywidgets.Button(description=tab, tooltip="Show these controls") for tab in self._pages}
-        for button in self._tabs.values():
-            button.on_click(lambda clicked: self._show_tab(clicked.description))
-        label = ipywidgets.HTML('<span style="color:var(--aif-muted)">Controls</span>')
-        label.layout.margin = "0 0.3em 0 auto"
-        scenarios.children = (*scenarios.children, label, *self._tabs.values())
-        grid.children = (*grid.children, *self._file.widgets)
-        self._show_tab("Job")
-
-    def _show_tab(self, chosen: str) -> None:
-        for tab, widgets in self._pages.items():
-            set_class(self._tabs[tab], "aif-chosen", tab == chosen)
-            for widget in widgets:
-                widget.layout.display = None if tab == chosen else "none"
+        for name in ("_file", "_tabs"):
+            self.__dict__.pop(name, None)
 
     def _present(self) -> Evaluation:
         if self.error:
@@ -114,7 +94,7 @@ class _Workbench(Panel):
         self._update()
 
 
-def _readout(result: Evaluation) -> Readout:
+def readout(result: Evaluation) -> Readout:
     return Readout(
         [
             shared.time_to_train(result),

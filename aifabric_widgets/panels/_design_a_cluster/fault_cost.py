@@ -71,7 +71,7 @@ def fault_cost(design: Design | FilePath | None = None, **start: Any) -> Panel:
             Chart("Alone, and among the others", Axis("", 0, 1), Axis("", 5.6, -0.6, ticks={}, grid=False), share=0.42),
         ],
         draw=_draw,
-        readout=_readout,
+        readout=readout,
         start=start,
     )
 
@@ -131,7 +131,7 @@ def _draw(result: Blame, shares: Chart, alone: Chart) -> None:
     alone.key("repairing only it saves", "ink")
 
 
-def _readout(result: Blame) -> Readout:
+def readout(result: Blame) -> Readout:
     scale = _days_for_each_s(result) * _amounts.DAY_S
     lost_s = max(result.faulty.training_s - result.healthy.training_s, 0)
     if not result.shares:

@@ -1,6 +1,6 @@
+from collections.abc import Callable
 from typing import Any
 
-import ipywidgets
 import numpy as np
 
 from aifabric_widgets import _amounts, _checks, units
@@ -10,12 +10,11 @@ from aifabric_widgets.models.planning.design import Evaluation, evaluate
 from aifabric_widgets.models.planning.frontier import Advice, Point, Search
 from aifabric_widgets.panels._design_a_cluster import choices, shared
 from aifabric_widgets.panels._fabric_words import ROUTINGS, WIRINGS, ratio
-from aifabric_widgets.ui import Axis, Chart, Panel, Readout, Stat, call
+from aifabric_widgets.ui import Axis, Chart, Panel, Readout, Stat, _host, call
 
 _CONTROLS = ("nic_gbps", "oversubscription", "queue_pairs", "gpu", "wiring", "routing")
 _GPU_COLORS = {"A100": "third", "H100": "second", "H200": "first", "B200": "fourth"}
 _GOOD_FABRIC = {"wiring": "rail_optimized", "routing": "adaptive"}
-_PROGRESS_EVERY = 48
 
 
 def next_purchase(design: Design | FilePath = shared.FIRST_DRAFT, **start: Any) -> Panel:
@@ -47,31 +46,21 @@ class _Explorer(Panel):
                 Chart("One change", Axis("", 0, 1), Axis("", 1, 0), share=0.44),
             ],
             draw=self._draw_both,
-            readout=_readout,
+            readout=readout,
             start={name: values[name] for name in _CONTROLS} | start,
         )
-        self._button = ipywidgets.Button(description="Search", tooltip="Try over a thousand designs")
-        self._button.layout.margin = "0 0 0 auto"
-        self._bar = ipywidgets.IntProgress(layout={"width": "8em"})
-        self._button.on_click(lambda _: self._search())
-        row = self.children[0].children[1]
-        row.children = (*row.children, self._button, self._bar)
+        if _host.notebook():
+            from aifabric_widgets.panels._design_a_cluster import widgets
 
-    def _search(self) -> None:
-        self._button.disabled = True
+            self._button = widgets.add_search(self, self._search)
+
+    def _search(self, progress: Callable[[int, int], None]) -> None:
         try:
-            self._found = frontier.search(self._design, self._show_progress)
+            self._found = frontier.search(self._design, progress)
         except _checks.InputError as refusal:
-            if self._chrome:
-                self._report(self._chrome, refusal, refusal.plain)
-            return
-        finally:
-            self._button.disabled = False
-        self._update()
-
-    def _show_progress(self, done: int, total: int) -> None:
-        if done % _PROGRESS_EVERY == 1 or done == total:
-            self._bar.max, self._bar.value = total, done
+            self._report(refusal, refusal.plain)
+        else:
+            self._update()
 
     def _draw_both(self, advice: Advice, plane: Chart, changes: Chart) -> None:
         _draw_plane(advice, self._found, self._centre, plane)
@@ -166,7 +155,7 @@ def _signed(share: float) -> str:
     return f"{round(100 * share, 0 if abs(share) >= 0.1 else 1) + 0:+g}%".replace("-", "−")
 
 
-def _readout(advice: Advice) -> Readout:
+def readout(advice: Advice) -> Readout:
     present, best = advice.present, advice.best
     if not present.step.memory.fits:
         sentence = "This job does not fit in this GPU's memory, so there is nothing to compare with."

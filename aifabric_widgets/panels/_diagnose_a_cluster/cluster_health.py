@@ -2,8 +2,6 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-import ipywidgets
-
 from aifabric_widgets import _checks, catalog, diagnosis, units
 from aifabric_widgets.diagnosis._verdict import Finding
 from aifabric_widgets.formats import nccl_tests
@@ -11,6 +9,7 @@ from aifabric_widgets.panels import _names
 from aifabric_widgets.panels._diagnose_a_cluster import curve, examples, findings
 from aifabric_widgets.panels._diagnose_a_cluster.inputs import Inputs
 from aifabric_widgets.ui import Chart, Diagram, Panel, Readout, Stat, call, controls
+from aifabric_widgets.ui._control import AnyControl, Control, shown
 
 _AUTO = "auto"
 _WORST_FIRST = ("wrong_values", "slow", "unknown", "healthy")
@@ -26,7 +25,7 @@ def cluster_health(**start: Any) -> Panel:
         "nic_gbps": controls.steps("NIC speed", [0, 10, 25, 50, 100, 200, 400, 800], 0, _or_auto(units.format_gbps)),
         "nics_per_node": controls.steps("NICs in a node", [0, 1, 2, 3, 4, 5, 6, 8, 16, 32], 0, _or_auto()),
         "gpu": controls.menu("GPU", [_AUTO, *catalog.gpus()], _AUTO),
-        "nodes": ipywidgets.BoundedIntText(description="Nodes (0 is auto)", min=0, max=2**20),
+        "nodes": shown(Control("number", "Nodes (0 is auto)", 0, max=2**20)),
         "gpus_per_node": controls.steps("GPUs in a node", range(9), 0, _or_auto()),
         "nvlink_domain": controls.steps("GPUs on one NVLink", [0, 1, 2, 4, 8, 36, 72], 0, _or_auto()),
         "collective": controls.menu("Collective", {_AUTO: _AUTO} | _names.COLLECTIVE_MENU, _AUTO),
@@ -34,7 +33,7 @@ def cluster_health(**start: Any) -> Panel:
         "run": controls.count("Run, worst first", 1, 1, 1),
     }
 
-    def adapt(_: Mapping[str, ipywidgets.ValueWidget]) -> None:
+    def adapt(_: Mapping[str, AnyControl]) -> None:
         inputs.settle()
         named["example"].disabled = bool(inputs.log.value.strip() or inputs.path.value.strip())
         named["run"].max = _count_runs(inputs.log.value, inputs.path.value, named["example"].value)
@@ -49,20 +48,20 @@ def cluster_health(**start: Any) -> Panel:
             return call(diagnosis.diagnose, call(nccl_tests.read_files, path.strip()), **stated)
         if log.strip():
             return call(diagnosis.diagnose, call(nccl_tests.read, log, "Your log"), **stated)
-        shown = examples.example(example)
-        return call(diagnosis.diagnose, call(nccl_tests.read, shown.text, shown.title), **shown.nics | stated)
+        ours = examples.example(example)
+        return call(diagnosis.diagnose, call(nccl_tests.read, ours.text, ours.title), **ours.nics | stated)
 
     return Panel(
         "Is my cluster healthy?",
         controls=named,
-        scenarios={shown: {"example": name} for shown, name in examples.MENU.items() if name != "healthy"},
+        scenarios={label: {"example": name} for label, name in examples.MENU.items() if name != "healthy"},
         more=["nodes", "gpus_per_node", "nvlink_domain", "collective", "example", "run"],
         display=["run"],
         adapt=adapt,
         model=model,
         canvases=[Chart("", curve.sizes(), curve.rates(), share=1 - findings.SHARE), Diagram("", share=findings.SHARE)],
         draw=_draw,
-        readout=lambda report: _readout(report, _chosen(report, named["run"].value)),
+        readout=readout,
         start=start,
     )
 
@@ -100,7 +99,8 @@ def _draw(report: diagnosis.Report, chart: Chart, diagram: Diagram, run: int) ->
     findings.draw(diagram, finding, report.pairs)
 
 
-def _readout(report: diagnosis.Report, finding: Finding) -> Readout:
+def readout(report: diagnosis.Report, *, run: int = 1) -> Readout:
+    finding = _chosen(report, run)
     verdict = finding.verdict.replace("_", " ").capitalize()
     stats = [Stat("Verdict", verdict)]
     if len(report.runs) > 1:

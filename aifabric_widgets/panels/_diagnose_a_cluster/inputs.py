@@ -1,10 +1,9 @@
 """The three ways to hand over a log. The latest one counts."""
 
-import ipywidgets
-
 from aifabric_widgets import _checks
 from aifabric_widgets.formats import nccl_tests
 from aifabric_widgets.formats._nccl import cleaning, json_output, writing
+from aifabric_widgets.ui._control import Control, shown
 
 # The kernel's connection drops a message of about 10 MB, and says nothing.
 _MOST_MB = 5
@@ -15,9 +14,9 @@ class Inputs:
     by a table of what was read from it."""
 
     def __init__(self) -> None:
-        self.log = ipywidgets.Textarea(description="Paste", placeholder="nccl-tests output", rows=1)
-        self.upload = ipywidgets.FileUpload(description=f"Upload, {_MOST_MB} MB at most", multiple=True)
-        self.path = ipywidgets.Text(description="Path", placeholder="logs/*.log, then Enter", continuous_update=False)
+        self.log = shown(Control("text", "Paste", "", placeholder="nccl-tests output"))
+        self.upload = shown(Control("upload", f"Upload, {_MOST_MB} MB at most", ()))
+        self.path = shown(Control("line", "Path", "", placeholder="logs/*.log, then Enter"))
         self.refusal: _checks.InputError | None = None
         self._seen = ("", "")
 

@@ -1,12 +1,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-import ipywidgets
-
 from aifabric_widgets import units
 from aifabric_widgets.diagnosis import _case, mystery
 from aifabric_widgets.panels._diagnose_a_cluster import racks, terminal
 from aifabric_widgets.ui import Diagram, Panel, Readout, Stat, call, controls
+from aifabric_widgets.ui._control import AnyControl
 
 _TESTS = {
     "All the nodes": "all",
@@ -63,12 +62,12 @@ def mystery_cluster(**start: Any) -> Panel:
             Diagram("Output, made by the model", share=terminal.SHARE),
         ],
         draw=_draw,
-        readout=_readout,
+        readout=readout,
         start=start,
     )
 
 
-def _adapt(named: Mapping[str, ipywidgets.ValueWidget]) -> None:
+def _adapt(named: Mapping[str, AnyControl]) -> None:
     test = named["test"].value
     named["node"].disabled = test in ("all", "counters")
     named["partner"].disabled = test not in ("range", "pair", "rails")
@@ -85,7 +84,7 @@ def _draw(result: mystery.Measurement, cluster: Diagram, output: Diagram) -> Non
     terminal.draw(output, result)
 
 
-def _readout(result: mystery.Measurement) -> Readout:
+def readout(result: mystery.Measurement) -> Readout:
     job, tested = racks.speed(result._whole_job), racks.speed(result._run) if result._run else None
     if result.solved:
         why = f"{result.explanation} Try the next case, with the fix back at Nothing yet."

@@ -2,12 +2,12 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-import ipywidgets
 import numpy as np
 
 from aifabric_widgets import units
 from aifabric_widgets.models import Cluster, Job, domains
 from aifabric_widgets.ui import Axis, Chart, Diagram, Panel, Readout, Stat, call, controls
+from aifabric_widgets.ui._control import AnyControl
 
 _GPUS, _GPUS_PER_NODE, _RACKS, _ACROSS = 256, 4, 4, 8
 _PER_RACK = _GPUS // _RACKS
@@ -45,12 +45,12 @@ def network_edge(**start: Any) -> Panel:
             Chart("Share of bytes that reach the network", sizes, shares, share=0.4),
         ],
         draw=_draw,
-        readout=_readout,
+        readout=readout,
         start=start,
     )
 
 
-def _adapt(named: Mapping[str, ipywidgets.ValueWidget]) -> None:
+def _adapt(named: Mapping[str, AnyControl]) -> None:
     named["group"].disabled = named["kind"].value == "data"
 
 
@@ -119,7 +119,7 @@ def _draw_racks(split: domains.Split, diagram: Diagram) -> None:
     diagram.key("other groups", "wait")
 
 
-def _readout(split: domains.Split) -> Readout:
+def readout(split: domains.Split) -> Readout:
     cluster, (kind, group) = split.traffic.cluster, _group(split.traffic.job)
     spanned = -(-group // (cluster.gpus // cluster.domains))
     if spanned == 1:

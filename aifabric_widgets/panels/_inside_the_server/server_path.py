@@ -51,7 +51,7 @@ def server_path(**start: Any) -> Panel:
             Chart("Each link on the path", Axis("Gb/s for data, one way", 0, 500), rows, share=1 - board.SHARE),
         ],
         draw=_draw,
-        readout=_readout,
+        readout=readout,
         start=start,
     )
 
@@ -113,7 +113,7 @@ def _measured_gbps(path: server_paths.Path) -> float | None:
     return None
 
 
-def _readout(path: server_paths.Path) -> Readout:
+def readout(path: server_paths.Path) -> Readout:
     link = path.narrowest
     way = "The bytes climb to host memory, and come down again" if path.copies else _LABELS[path.label]
     name = links.name(link) if links.name(link) == "NVLink" else f"the {links.name(link)}"

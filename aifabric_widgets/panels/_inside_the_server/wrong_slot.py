@@ -1,14 +1,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-import ipywidgets
-
 from aifabric_widgets import units
 from aifabric_widgets.models import Cluster, Fault, Penalty, collectives, server_paths
 from aifabric_widgets.models.communication import _fault_costs
 from aifabric_widgets.panels import _names
 from aifabric_widgets.panels._inside_the_server import board, links
 from aifabric_widgets.ui import Axis, Chart, Diagram, Panel, Readout, Stat, call, controls
+from aifabric_widgets.ui._control import AnyControl
 
 _GPUS = 8
 _FAULTS = {
@@ -49,12 +48,12 @@ def wrong_slot(**start: Any) -> Panel:
             Chart("One collective", _times(), _rows(0), share=1 - board.SHARE),
         ],
         draw=_draw,
-        readout=_readout,
+        readout=readout,
         start=start,
     )
 
 
-def _adapt(named: Mapping[str, ipywidgets.ValueWidget]) -> None:
+def _adapt(named: Mapping[str, AnyControl]) -> None:
     named["count"].disabled = named["wrong"].value in ("none", "no_gpudirect")
     named["count"].min = 2 if named["wrong"].value == "shared_nic" else 1
 
@@ -122,7 +121,7 @@ def _draw(result: collectives.Prediction, diagram: Diagram, chart: Chart) -> Non
     chart.text(0, -1, f" All finish at {units.format_time(result.time_s)}", size="small", align="left", bold=True)
 
 
-def _readout(result: collectives.Prediction) -> Readout:
+def readout(result: collectives.Prediction) -> Readout:
     slowdown = result.time_s / _time_s(result)
     slowest = min(_paths(result).values(), key=lambda path: path.gbps)
     slowed, gpus = len(_slowed(result)), result.cluster.gpus

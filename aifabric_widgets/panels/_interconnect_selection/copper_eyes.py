@@ -26,7 +26,7 @@ def copper_eyes(**start: Any) -> Panel:
     return Panel(
         "Why does copper run out?",
         controls={
-            "length_m": controls.steps("Length", [0.25, 0.5, 1, 1.5, 2, 2.5, 3, 4, 5, 7], 0.5, metres),
+            "length_m": controls.steps("Length", [0.25, 0.5, 1, 1.5, 2, 2.5, 3, 4, 5, 7], 0.5, metres, any_value=True),
             "lane_gbps": controls.steps("Each lane, as PAM4", _LANE_RATES, 100, units.format_gbps),
             "awg": controls.menu("Wire", {"Thick, 26 AWG": 26, "Thin, 30 AWG": 30}, 26),
             "equalizer": controls.switch("Equalizer", True),
@@ -39,7 +39,7 @@ def copper_eyes(**start: Any) -> Panel:
         model=lambda **choices: call(copper.send, **choices),
         canvases=[loss, eye("NRZ, with half the bits", 2), eye("PAM4", 4)],
         draw=_draw,
-        readout=_readout,
+        readout=readout,
         start=start,
     )
 
@@ -69,7 +69,7 @@ def _draw_eye(eye: Eye, chart: Chart) -> None:
     chart.key("works" if _repairable(eye) else "fails", color)
 
 
-def _readout(signal: Signal) -> Readout:
+def readout(signal: Signal) -> Readout:
     lane, limit = signal.lane, one_in(_fec.MOST_RAW_ERRORS)
     verdict = "PAM4 works" if _repairable(signal.pam4) else "PAM4 fails"
     reach = f"On this wire, {lane.gbps}G lanes end at about {copper.reach_m(lane.gbps, signal.awg):.1f} m"

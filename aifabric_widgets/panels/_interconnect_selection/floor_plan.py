@@ -32,8 +32,10 @@ def floor_plan(**start: Any) -> Panel:
             "nic_gbps": controls.menu("NICs", _LINKS, 400),
             "rack": controls.count("Rack to cable", 1, 33, 1),
             **buyer,
-            "port_usd": controls.steps("400G of a switch (assumed)", [200, 400, 1000, 2000], port_usd, dollars),
-            "slack_m": controls.steps("Slack in a cable", [0, 0.5, 1, 2, 3], 0.5, metres),
+            "port_usd": controls.steps(
+                "400G of a switch (assumed)", [200, 400, 1000, 2000], port_usd, dollars, any_value=True
+            ),
+            "slack_m": controls.steps("Slack in a cable", [0, 0.5, 1, 2, 3], 0.5, metres, any_value=True),
         },
         more=[*buyer, "port_usd", "slack_m"],
         display=["rack"],
@@ -47,7 +49,7 @@ def floor_plan(**start: Any) -> Panel:
         model=_model,
         canvases=[Diagram("", share=0.57), Diagram("", share=0.43)],
         draw=_draw,
-        readout=_readout,
+        readout=readout,
         start=start,
     )
 
@@ -81,7 +83,7 @@ def _draw(plan: Plan, hall: Diagram, lists: Diagram, rack: int) -> None:
     floor_lists.draw(plan, lists, rack - 1)
 
 
-def _readout(plan: Plan) -> Readout:
+def readout(plan: Plan) -> Readout:
     from_servers = [line for line in plan.lines if line.tier == 0]
     mean_m = sum(line.count * line.length_m for line in from_servers) / sum(line.count for line in from_servers)
     passive, active = (metres(media.sold_at(plan.lane_gbps)[name].reach_m) for name in ("DAC", "AEC"))

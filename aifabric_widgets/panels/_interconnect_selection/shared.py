@@ -2,12 +2,11 @@
 
 import math
 
-import ipywidgets
-
 from aifabric_widgets import _amounts, units
 from aifabric_widgets.models import media
 from aifabric_widgets.models.cabling import _on_sale
 from aifabric_widgets.ui import controls
+from aifabric_widgets.ui._control import AnyControl
 
 COLORS = {"passive copper": "third", "active copper": "fourth", "multimode": "second", "single-mode": "first"}
 
@@ -26,14 +25,14 @@ def one_in(rate: float) -> str:
     return "1 in 10" + str(round(-math.log10(rate))).translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"))
 
 
-def buyer_controls() -> dict[str, ipywidgets.ValueWidget]:
+def buyer_controls() -> dict[str, AnyControl]:
     ports = {"Standard": "standard", "Linear, for LPO": "linear", "Co-packaged": "co_packaged"}
     factors = [0.25, 0.5, 1, 1.5, 2, 3, 5]
     return {
         "priority": controls.menu("Least", {name.title(): name for name in _on_sale.MEASURES}, "cost"),
         "ports": controls.menu("Switch ports", ports, "standard"),
-        "copper_prices": controls.steps("Copper prices (assumed)", factors, 1, units.format_ratio),
-        "optics_prices": controls.steps("Optics prices (assumed)", factors, 1, units.format_ratio),
+        "copper_prices": controls.steps("Copper prices (assumed)", factors, 1, units.format_ratio, any_value=True),
+        "optics_prices": controls.steps("Optics prices (assumed)", factors, 1, units.format_ratio, any_value=True),
     }
 
 

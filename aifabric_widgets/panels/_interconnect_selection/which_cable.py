@@ -22,7 +22,7 @@ def which_cable(**start: Any) -> Panel:
     return Panel(
         "Which cable?",
         controls={
-            "distance_m": controls.steps("Length", _DISTANCES_M, 1.5, metres),
+            "distance_m": controls.steps("Length", _DISTANCES_M, 1.5, metres, any_value=True),
             "link_gbps": controls.steps("Link", [100, 200, 400, 800, 1600], 400, units.format_gbps),
             "lane_gbps": controls.steps("Each lane", _on_sale.LANE_RATES, 100, units.format_gbps),
             **buyer_controls(),
@@ -39,7 +39,7 @@ def which_cable(**start: Any) -> Panel:
         ),
         canvases=[Diagram("")],
         draw=_draw,
-        readout=_readout,
+        readout=readout,
         start=start,
     )
 
@@ -88,7 +88,7 @@ def _draw_offer(chart: Diagram, y: float, offer: Offer, ink: str, *, bold: bool,
         chart.text(list(_COLUMNS.values()), y, figures, ink, align="right", bold=bold)
 
 
-def _readout(choice: Choice) -> Readout:
+def readout(choice: Choice) -> Readout:
     lanes = round(choice.link_gbps / choice.lane_gbps)
     link = f"{metres(choice.distance_m)} with {lanes} × {choice.lane_gbps}G"
     if not (winner := choice.winner):

@@ -60,7 +60,7 @@ def which_stack(**start: Any) -> Panel:
             Chart("", sizes, Axis("Time, over the ideal", 0.5, 5, log=True, ticks=ratios), share=0.46),
         ],
         draw=_draw,
-        readout=_readout,
+        readout=readout,
         start=start,
     )
 
@@ -103,7 +103,7 @@ def _draw_bar(bars: Chart, row: int, outcome: Outcome, ideal_s: float) -> None:
     bars.text(0, row - 0.3, f" {outcome.name}: {units.format_ratio(start)}", align="left", bold=True)
 
 
-def _readout(result: Comparison) -> Readout:
+def readout(result: Comparison) -> Readout:
     ranked = sorted(result.outcomes, key=lambda outcome: outcome.time_s)
     best, worst = ranked[0], ranked[-1]
     stats = [Stat(outcome.name, outcome.time_s, units.format_time) for outcome in result.outcomes]

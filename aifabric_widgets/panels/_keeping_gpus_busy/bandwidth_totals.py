@@ -51,7 +51,7 @@ def bandwidth_totals(**start: Any) -> Panel:
             Chart("From one link to the cluster", rates, rungs, share=0.5),
         ],
         draw=_draw,
-        readout=_readout,
+        readout=readout,
         start=start,
     )
 
@@ -100,7 +100,7 @@ def _draw_traditional(totals: Totals, servers: Diagram) -> None:
     servers.text(361, bottom + 16, "Traditional", bold=True)
 
 
-def _readout(totals: Totals) -> Readout:
+def readout(totals: Totals) -> Readout:
     return Readout(
         [
             Stat("One node", totals.node_gbps, units.format_gbps),

@@ -40,7 +40,7 @@ def slowest_gpu(**start: Any) -> Panel:
             Chart("Many steps", sizes, Axis("Microseconds", 0, 60), share=0.5),
         ],
         draw=_draw,
-        readout=_readout,
+        readout=readout,
         start=start,
     )
 
@@ -88,7 +88,7 @@ def _draw_curves(barrier: Barrier, curves: Chart) -> None:
     curves.key("P99", "ink", "dashed")
 
 
-def _readout(barrier: Barrier) -> Readout:
+def readout(barrier: Barrier) -> Readout:
     mean, others = units.format_time(barrier.mean_s), barrier.gpus - 1
     if not others:
         sentence = "A GPU on its own waits for nobody, so the step's latency is simply its own."

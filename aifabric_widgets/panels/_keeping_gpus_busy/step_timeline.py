@@ -29,7 +29,9 @@ def step_timeline(**start: Any) -> Panel:
         controls={
             "nic_gbps": controls.steps("NIC speed", [25, 50, 100, 200, 400, 800], 200, units.format_gbps),
             "gpu_tokens": controls.steps("Batch for each GPU", _BATCHES, 4096, "{:,} tokens".format),
-            "gpu_hour_usd": controls.steps("A GPU-hour (assumed)", [2, 2.5, 3, 3.5, 4], 3, "${:.2f}".format),
+            "gpu_hour_usd": controls.steps(
+                "A GPU-hour (assumed)", [2, 2.5, 3, 3.5, 4], 3, "${:.2f}".format, any_value=True
+            ),
             "gpu": controls.menu("GPU", ["A100", "H100", "B200"], "A100"),
             "model": controls.menu("Model", ["Llama 3 8B", "Llama 3 70B", "Mixtral 8x7B"], "Llama 3 8B"),
             "overlap": controls.switch("Overlap: send while computing"),
@@ -55,7 +57,7 @@ def step_timeline(**start: Any) -> Panel:
             Chart("Time spent computing", batches, Axis("", 0, 1, format=units.format_share), share=0.35),
         ],
         draw=_draw,
-        readout=_readout,
+        readout=readout,
         start=start,
     )
 
@@ -132,7 +134,7 @@ def _sending_s(one: Step) -> float:
     return one.parts_s["data"] + one.hidden_s["data"]
 
 
-def _readout(rent: Rent) -> Readout:
+def readout(rent: Rent) -> Readout:
     one = rent.step
     parts_s = one.parts_s
     computing, sending = units.format_time(parts_s["compute"]), units.format_time(_sending_s(one))

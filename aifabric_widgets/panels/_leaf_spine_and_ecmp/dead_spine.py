@@ -40,7 +40,7 @@ def dead_spine(**start: Any) -> Panel:
             Chart("A training step under each routing", step, routings, share=0.48),
         ],
         draw=_draw,
-        readout=_readout,
+        readout=readout,
         start=start,
     )
 
@@ -76,7 +76,7 @@ def _draw(lost: outage.Outage, diagram: Diagram, bars: Chart) -> None:
         bars.key(part, color)
 
 
-def _readout(lost: outage.Outage) -> Readout:
+def readout(lost: outage.Outage) -> Readout:
     before, after = lost.before[lost.routing], lost.after[lost.routing]
     return Readout(
         [

@@ -59,7 +59,7 @@ def hash_collisions(**start: Any) -> Panel:
             Chart("Each flow's rate", flows, Axis("Gb/s", 0, 420), share=0.22),
         ],
         draw=_draw,
-        readout=_readout,
+        readout=readout,
         adapt=_adapt,
         start=start,
     )
@@ -136,7 +136,7 @@ def _draw_bars(
     chart.line(np.repeat(edges, 2)[1:-1], np.repeat(heights, 2), alpha=0, pin=True)
 
 
-def _readout(routed: Routed) -> Readout:
+def readout(routed: Routed) -> Readout:
     flows = np.concatenate([each for _, each in _stages(routed)])
     return Readout(
         [

@@ -35,7 +35,7 @@ def switch_count(**start: Any) -> Panel:
             Chart("What you buy", designs, Axis("Switch ports for each GPU", 0, 6.5), share=0.34),
         ],
         draw=_draw,
-        readout=_readout,
+        readout=readout,
         start=start,
     )
 
@@ -84,7 +84,7 @@ def _draw_stack(bars: Chart, x: float, tiers: list[tuple[int, str, str]], height
     bars.text(x, top + 0.3, counted(links, "link"), size="small")
 
 
-def _readout(network: wiring.Network) -> Readout:
+def readout(network: wiring.Network) -> Readout:
     size = network.part
     longest = f"The longest path crosses {counted(2 * size.tiers - 1, 'switch')} and {2 * size.tiers} links."
     if size.tiers == 1:

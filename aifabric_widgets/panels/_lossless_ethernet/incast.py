@@ -4,8 +4,8 @@ from typing import Any
 from aifabric_widgets import units
 from aifabric_widgets.models import lossless
 from aifabric_widgets.models.transport import _switch
-from aifabric_widgets.panels._lossless_ethernet import incast_drawing
-from aifabric_widgets.ui import Panel, Readout, Stat, call, controls
+from aifabric_widgets.panels._lossless_ethernet import incast_chart, incast_switch
+from aifabric_widgets.ui import Chart, Diagram, Panel, Readout, Stat, call, controls
 
 _SCHEMES = {
     "Nothing (lossy)": "lossy",
@@ -42,7 +42,7 @@ def incast(**start: Any) -> Panel:
             ),
             "seed": controls.count("Random seed", 0, 9, 0),
         },
-        more=["duration_s", "headroom", "pmax", "timers", "seed"],
+        more=["kmin_bytes", "kmax_bytes", "buffer_bytes", "link_gbps", "headroom", "pmax", "timers", "seed"],
         scenarios={
             "PFC alone": {"scheme": "pfc_only"},
             "PFC fires before ECN": {"buffer_bytes": 4 * units.MIB, "kmin_bytes": 3200e3, "kmax_bytes": 6400e3},
@@ -51,11 +51,16 @@ def incast(**start: Any) -> Panel:
         },
         model=_model,
         adapt=_adapt,
-        canvases=incast_drawing.charts(),
-        draw=incast_drawing.draw,
-        readout=_readout,
+        canvases=[incast_switch.diagram(), incast_chart.chart()],
+        draw=_draw,
+        readout=readout,
         start=start,
     )
+
+
+def _draw(trace: lossless.Incast, picture: Diagram, chart: Chart) -> None:
+    times_s = incast_switch.draw(trace, picture)
+    incast_chart.draw(trace, chart, times_s)
 
 
 def _adapt(widgets: Mapping[str, Any]) -> None:
@@ -72,15 +77,15 @@ def _model(headroom: float, **settings: Any) -> Any:
     return call(lossless.incast, **settings, headroom_bytes=headroom * late_bytes)
 
 
-def _readout(trace: lossless.Incast) -> Readout:
-    held_back = Stat("Senders are paused", trace.paused_share, units.format_share)
+def readout(trace: lossless.Incast) -> Readout:
+    held_back = Stat("Senders are paused for", trace.paused_share, units.format_share)
     if trace.scheme == "lossy" or trace.loss:
         held_back = Stat("Packets dropped", trace.loss, units.format_share)
     return Readout(
         [
             Stat("Peak queue", trace.peak_queue_bytes, units.format_bytes),
-            Stat("Mean wait in it", trace.penalty.latency_s, units.format_time),
-            Stat("The port is busy", trace.utilization, units.format_share),
+            Stat("A packet's mean wait in it", trace.penalty.latency_s, units.format_time),
+            Stat("The port is busy for", trace.utilization, units.format_share),
             held_back,
         ],
         _why(trace),
@@ -108,11 +113,11 @@ def _why(trace: lossless.Incast) -> str:
         return f"PFC holds the queue at {ceiling}, below Kmin. So ECN hardly acts, and the senders never learn."
     if trace.paused_gbps[-1] and trace.paused_share > 0.1:
         return f"The senders cannot slow down enough, so PFC has to hold the queue at {ceiling}."
-    backstop = f" PFC catches the overshoot at {ceiling}." if paused else f" PFC, at {ceiling}, is never needed."
+    backstop = " PFC catches the overshoot, at XOFF." if paused else " The queue never reaches XOFF, so PFC rests."
     if trace.scheme == "hpcc":
         return f"The switch reports its exact load, and the senders leave 5% spare so that no queue stays.{backstop}"
     if trace.scheme == "swift":
         return f"An illustration, with no reference run. The senders keep the queue near a target delay.{backstop}"
     if trace.utilization < 0.88:
-        return f"The senders cut so hard that the queue runs dry, and the port often stands idle.{backstop}"
-    return f"Marks make the senders cut, and timers let them climb again, so the queue saws.{backstop}"
+        return f"The senders slow down so much that the queue runs dry, and the port often stands idle.{backstop}"
+    return f"Marks make the senders slow down, and then they speed up again, so the queue rises and falls.{backstop}"

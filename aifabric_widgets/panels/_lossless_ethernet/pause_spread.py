@@ -14,6 +14,7 @@ _CAUSES = {"Incast, PFC alone": "pfc_only", "Incast, DCQCN": "dcqcn", "A stuck N
 _WATCHDOGS_S = {"Off": 0, "After 100 ms": 0.1, "After 200 ms": 0.2, "After 400 ms": 0.4}
 _MOMENTS_S = [us * 1e-6 for us in (50, 200, 400, 600, 800, 1000, 1200, 1500, 2000, 3000, 5000, 1e4, 2e4, 1e5, 1e6)]
 _FIRST_S, _LAST_S = 2e-5, 2
+_FRAMES, _SECONDS = 200, 20
 
 
 def pause_spread(**start: Any) -> Panel:
@@ -25,11 +26,12 @@ def pause_spread(**start: Any) -> Panel:
         controls={
             "cause": controls.menu("The trouble", _CAUSES, "pfc_only"),
             "senders": controls.steps("Senders", [1, 2, 3, 4, 8, 16], 3),
-            "moment_s": controls.steps("Look at", _MOMENTS_S, _MOMENTS_S[5], units.format_time),
+            "moment_s": controls.steps("Stop the clock at", _MOMENTS_S, _MOMENTS_S[9], units.format_time),
             "switches": controls.count("Switches", 2, 4, 4),
             "buffer_bytes": controls.steps("Buffer", buffers, 32 * units.MIB, units.format_binary_bytes),
             "watchdog_s": controls.menu("Watchdog", _WATCHDOGS_S, 0),
         },
+        more=["moment_s", "buffer_bytes", "watchdog_s"],
         display=["moment_s"],
         scenarios={
             "Eight senders": {"senders": 8, "switches": 2},
@@ -40,16 +42,16 @@ def pause_spread(**start: Any) -> Panel:
         model=_model,
         adapt=_adapt,
         canvases=[
-            Diagram("The switches", share=0.62),
+            Diagram("The switches, in slow motion", share=0.65),
             Chart(
                 "The victim's rate",
-                Axis("Time", _FIRST_S, _LAST_S, log=True, ticks=ticks),
+                Axis("Time, in steps of ten times", _FIRST_S, _LAST_S, log=True, ticks=ticks),
                 Axis("Gb/s", -3, 116),
-                share=0.38,
+                share=0.35,
             ),
         ],
         draw=_draw,
-        readout=_readout,
+        readout=readout,
         start=start,
     )
 
@@ -65,8 +67,10 @@ def _model(cause: str, watchdog_s: float, **others: Any) -> Any:
 
 
 def _draw(spread: pauses.Spread, picture: Diagram, chart: Chart, moment_s: float) -> None:
-    moment_s = min(moment_s, spread.time_s[-1])
-    chain_drawing.draw(spread, picture, moment_s)
+    frames_s = np.geomspace(_FIRST_S, min(spread.time_s[-1], _LAST_S), _FRAMES)
+    still = min(int(np.searchsorted(frames_s, moment_s)), _FRAMES - 1)
+    picture.play([units.format_time(each) for each in frames_s], seconds=_SECONDS, still=still)
+    chain_drawing.draw(spread, picture, frames_s)
 
     shown = (spread.time_s >= _FIRST_S) & (spread.time_s <= _LAST_S)
     time_s, gbps = spread.time_s[shown], spread.victim_gbps[shown]
@@ -74,7 +78,8 @@ def _draw(spread: pauses.Spread, picture: Diagram, chart: Chart, moment_s: float
         # Its steps are even, and the axis is not.
         kept = np.unique(np.geomspace(1, len(time_s), 500).round().astype(np.intp) - 1)
         time_s, gbps = time_s[kept], gbps[kept]
-    chart.line([moment_s] * 2, [-3, 104], "muted", width=1)
+    with chart.moving():
+        chart.box(frames_s, frames_s, -3, 104, "ink", outline="ink", width=1)
     chart.area([time_s[0], *time_s, time_s[-1]], np.pad(gbps, 1), "second", alpha=0.18)
     chart.line(time_s, gbps, "second", width=2.5, pin=True)
     tips = [f"{units.format_time(t)}: {rate:.0f} Gb/s" for t, rate in zip(time_s[::10], gbps[::10], strict=True)]
@@ -86,12 +91,10 @@ def _draw(spread: pauses.Spread, picture: Diagram, chart: Chart, moment_s: float
         chart.key("done in ns-3", "ink", "hollow")
 
 
-def _readout(spread: pauses.Spread) -> Readout:
+def readout(spread: pauses.Spread) -> Readout:
     first_s = spread.first_pause_s
     if spread.cause == "storm" and spread.victim_s is None:
-        sentence = (
-            "The NIC never takes a packet, so each switch fills to its pause level. Only a watchdog can end this."
-        )
+        sentence = "The NIC never takes a packet, so each switch fills up to XOFF. Only a watchdog can end this."
     elif spread.cause == "storm":
         sentence = (
             "The watchdog gives up on the stuck port and drops its packets. The queues drain, and the victim goes on."
@@ -115,10 +118,10 @@ def _readout(spread: pauses.Spread) -> Readout:
     stats = [Stat("First pause", first_s or "none", units.format_time)]
     stats.append(
         Stat(
-            "The victim's 100 MB take",
+            "Time for the victim's 100 MB",
             spread.victim_s or "for ever",
             units.format_time,
         )
     )
-    stats.append(Stat("Alone, they would take", spread.alone_s, units.format_time))
+    stats.append(Stat("Time with no incast", spread.alone_s, units.format_time))
     return Readout(stats, sentence)

@@ -51,7 +51,7 @@ def rail_traffic(**start: Any) -> Panel:
             Chart("Time on the network in a step", Axis("", 0, 1), kinds, share=0.38),
         ],
         draw=_draw,
-        readout=_readout,
+        readout=readout,
         start=start,
     )
 
@@ -100,7 +100,7 @@ def _times_s(step: loads.StepLoad, kind: str) -> tuple[float, float]:
     return sum(routed.ideal_time_s for routed in chosen), sum(routed.time_s for routed in chosen)
 
 
-def _readout(step: loads.StepLoad) -> Readout:
+def readout(step: loads.StepLoad) -> Readout:
     return Readout(
         [
             Stat("Reaches a spine", step.spine_share, units.format_share),

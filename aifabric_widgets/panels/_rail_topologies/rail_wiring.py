@@ -41,7 +41,7 @@ def rail_wiring(**start: Any) -> Panel:
         model=_model,
         canvases=[Diagram(f"{_SERVERS} servers of {_RAILS} GPUs, and switches of {_RADIX} ports")],
         draw=_draw,
-        readout=_readout,
+        readout=readout,
         start=start,
     )
 
@@ -130,7 +130,7 @@ def _draw_path(path: routing.Path, diagram: Diagram, x: dict[str, Any]) -> None:
     diagram.text((servers + 0.5) * diagram.width / _SERVERS, 294, labels, size="small", bold=True)
 
 
-def _readout(path: routing.Path) -> Readout:
+def readout(path: routing.Path) -> Readout:
     on_nvlink = path.relayed or (not path.stops and not path.problem and path.source != path.target)
     return Readout(
         [

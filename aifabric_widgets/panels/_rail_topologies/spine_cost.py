@@ -35,9 +35,11 @@ def spine_cost(**start: Any) -> Panel:
             "gpus": controls.steps("GPUs", _GPUS, 8192, "{:,}".format),
             "radix": controls.steps("Radix", _RADIXES, 64, "{} ports".format),
             "nvlink_domain": controls.steps("NVLink domain", _DOMAINS, 256, "{} GPUs".format),
-            "port_usd": controls.steps("A switch port (assumed)", [200, 400, 1000, 2000], usual["port_usd"], dollars),
+            "port_usd": controls.steps(
+                "A switch port (assumed)", [200, 400, 1000, 2000], usual["port_usd"], dollars, any_value=True
+            ),
             "transceiver_usd": controls.steps(
-                "A transceiver (assumed)", [100, 400, 700, 1200], usual["transceiver_usd"], dollars
+                "A transceiver (assumed)", [100, 400, 700, 1200], usual["transceiver_usd"], dollars, any_value=True
             ),
             "measure": controls.menu("Plot", list(_MEASURES), "Dollars"),
         },
@@ -54,7 +56,7 @@ def spine_cost(**start: Any) -> Panel:
             Chart("Cost saved, at this many GPUs", radixes, domains, share=0.42),
         ],
         draw=_draw,
-        readout=_readout,
+        readout=readout,
         start=start,
     )
 
@@ -113,7 +115,7 @@ def _draw_cell(table: Chart, column: int, row: int, saving: Saving | None) -> No
     table.text(column, row, percent(round(saving.cost_share, 2)))
 
 
-def _readout(saving: Saving) -> Readout:
+def readout(saving: Saving) -> Readout:
     whole, rails = saving.rail_optimized, saving.rail_only
     sizes = (
         f"Joining all {saving.gpus:,} GPUs takes {counted(whole.tiers, 'tier')}, and a rail of "

@@ -41,7 +41,7 @@ def kernel_cost(**start: Any) -> Panel:
             ),
         ],
         draw=_draw,
-        readout=_readout,
+        readout=readout,
         start=start,
     )
 
@@ -70,7 +70,7 @@ def _draw(paths: host_path.Paths, picture: Diagram, chart: Chart) -> None:
         chart.text(_SIZES[-1], measured["cores"] * 1.9, "measured", size="small", align="right")
 
 
-def _readout(paths: host_path.Paths) -> Readout:
+def readout(paths: host_path.Paths) -> Readout:
     tcp, rdma = paths.tcp, paths.rdma
     cores = f"{paths.cores:g} {'core' if paths.cores == 1 else 'cores'}"
     if tcp.gbps < tcp.wire_gbps:

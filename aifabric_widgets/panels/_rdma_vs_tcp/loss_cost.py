@@ -58,7 +58,7 @@ def loss_cost(**start: Any) -> Panel:
             ),
         ],
         draw=_draw,
-        readout=_readout,
+        readout=readout,
         start=start,
     )
 
@@ -103,7 +103,7 @@ def _draw_measured(goodput: Chart) -> None:
     goodput.key("real NICs", "muted", "hollow")
 
 
-def _readout(network: recovery.LossyNetwork) -> Readout:
+def readout(network: recovery.LossyNetwork) -> Readout:
     kept = network.goodput_share("go_back_n")
     cost = f"is {units.format_ratio(1 / kept)} slower" if kept < 0.995 else "hardly notices"
     sentence = (

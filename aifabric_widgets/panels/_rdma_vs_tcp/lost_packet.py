@@ -35,7 +35,7 @@ def lost_packet(**start: Any) -> Panel:
         model=_model,
         canvases=[Diagram("Ten packets, one a microsecond")],
         draw=_draw,
-        readout=_readout,
+        readout=readout,
         start=start,
     )
 
@@ -106,7 +106,7 @@ def _draw_ladder(one: ladder.Ladder, picture: Diagram, top: float, pitch: float)
     picture.text(done + 5, (sends + receives) / 2, units.format_time(one.time_s), align="left", bold=True)
 
 
-def _readout(ladders: Ladders) -> Readout:
+def readout(ladders: Ladders) -> Readout:
     again = {scheme: len(each.sent) - _PACKETS for scheme, each in ladders.items()}
     timed_out = [looks.SCHEMES[scheme][0] for scheme, each in ladders.items() if each.timeouts]
     if not again["selective"]:

@@ -45,7 +45,7 @@ def factory_or_cloud(**start: Any) -> Panel:
         model=lambda **choices: call(tenants.example, **choices),
         canvases=[Diagram("Who sits where", share=0.42), Chart("Steps", seconds, _rows(1), share=0.58)],
         draw=_draw,
-        readout=_readout,
+        readout=readout,
         start=start,
     )
 
@@ -127,7 +127,7 @@ def _draw_steps(share: tenants.Share, row: int, timeline: Chart) -> None:
     timeline.text(_SHOWN_S * 1.02, row, label, "bottleneck" if slowed else "ink", align="left", bold=slowed)
 
 
-def _readout(sharing: tenants.Sharing) -> Readout:
+def readout(sharing: tenants.Sharing) -> Readout:
     shares = sharing.shares
     return Readout(
         [

@@ -51,7 +51,7 @@ def failure_cost(**start: Any) -> Panel:
             ),
         ],
         draw=_draw,
-        readout=_readout,
+        readout=readout,
         start=start,
     )
 
@@ -104,7 +104,7 @@ def _draw_spans(day: Chart, from_s: ArrayLike, to_s: ArrayLike, name: str) -> No
         day.box(left[seen], right[seen], row + 0.32, row + 0.44, _PARTS[name], outline=_PARTS[name], width=1.5)
 
 
-def _readout(run: checkpoints.Run) -> Readout:
+def readout(run: checkpoints.Run) -> Readout:
     best = replace(run, interval_s=run.best_interval_s)
     losses = {"lost work": run.lost_share, "saving": run.saving_share, "restarting": run.restarting_share}
     worst = max(losses, key=losses.__getitem__)

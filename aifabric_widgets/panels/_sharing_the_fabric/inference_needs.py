@@ -49,7 +49,7 @@ def inference_needs(**start: Any) -> Panel:
             Chart("Experts", users, Axis("Time for a token", 1e-3, 1, log=True, ticks=_TIMES), share=0.5),
         ],
         draw=_draw,
-        readout=_readout,
+        readout=readout,
         start=start,
     )
 
@@ -127,7 +127,7 @@ def _draw_now(chart: Chart, x: float, time_s: float, meets: bool) -> None:
     chart.dot(x, time_s, "compute" if meets else "bottleneck", size=14, tip=tip, pin=True)
 
 
-def _readout(serving: inference.Serving) -> Readout:
+def readout(serving: inference.Serving) -> Readout:
     handover, experts = serving.handover, serving.experts
     return Readout(
         [

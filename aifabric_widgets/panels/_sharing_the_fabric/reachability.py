@@ -37,7 +37,7 @@ def reachability(**start: Any) -> Panel:
         model=lambda **choices: call(isolation.reach, **choices),
         canvases=[Diagram("Can the row connect to the column?", share=0.56), Diagram("A pause storm", share=0.44)],
         draw=_draw,
-        readout=_readout,
+        readout=readout,
         start=start,
     )
 
@@ -125,7 +125,7 @@ def _draw_storm(cloud: isolation.Reach, storm: Diagram) -> None:
     storm.key("not paused", "wait", "solid")
 
 
-def _readout(cloud: isolation.Reach) -> Readout:
+def readout(cloud: isolation.Reach) -> Readout:
     return Readout(
         [
             Stat("Unwanted, open", len(cloud.unwanted)),

@@ -39,7 +39,7 @@ def move_a_model(**start: Any) -> Panel:
         model=partial(call, transfer.move_model),
         canvases=[Chart("The ladder of links", times, Axis("", -0.6, len(links) - 0.4, ticks=rungs, grid=False))],
         draw=_draw,
-        readout=_readout,
+        readout=readout,
         start=start,
     )
 
@@ -74,7 +74,7 @@ def _draw(chosen: transfer.Move, ladder: Chart, misread: bool) -> None:
         ladder.key("if the advertised number were GB/s one way", "ink", "hollow")
 
 
-def _readout(move: transfer.Move) -> Readout:
+def readout(move: transfer.Move) -> Readout:
     link = move.link
     one_way = units.bytes_per_s(link.gbps)
     trap = "adds both directions, and a copy uses only one" if link.inside_server else "counts bits, eight to a byte"

@@ -2,12 +2,16 @@ import cmath
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from aifabric_widgets import units
 from aifabric_widgets.models import slow_link
-from aifabric_widgets.ui import Axis, Chart, Diagram, Panel, Readout, Stat, call, controls
+from aifabric_widgets.ui import Axis, Chart, Diagram, Panel, Readout, Stat, call, controls, shapes
 
 _GPUS = 8
 _BAR = 0.36
+_SLOWED_GBPS, _FULL_GBPS = 100, 400
+_FRAMES = 200
 
 
 def one_slow_link(**start: Any) -> Panel:
@@ -22,9 +26,10 @@ def one_slow_link(**start: Any) -> Panel:
             "gradient_bytes": controls.steps(
                 "Data to share each step", [2e9, 4e9, 8e9, 16e9, 32e9, 64e9], 16e9, units.format_bytes
             ),
+            "first_slow_link": controls.count("The first slow link leaves GPU", 0, _GPUS - 1, 0),
             "compute_s": controls.steps("Computing each step", [0.25, 0.5, 1, 2, 4], 1, units.format_time),
         },
-        more=["gradient_bytes", "compute_s"],
+        more=["gradient_bytes", "first_slow_link", "compute_s"],
         scenarios={
             "One link at 100G": {"slow_gbps": 100},
             "Every link at 100G": {"slow_gbps": 100, "slow_links": _GPUS},
@@ -36,7 +41,7 @@ def one_slow_link(**start: Any) -> Panel:
             Chart("One training step", Axis("Time (seconds)", 0, 4), gpus, share=0.62),
         ],
         draw=_draw,
-        readout=_readout,
+        readout=readout,
         start=start,
     )
 
@@ -44,29 +49,51 @@ def one_slow_link(**start: Any) -> Panel:
 def _draw(step: slow_link.RingStep, ring: Diagram, timeline: Chart) -> None:
     _draw_ring(step, ring)
     _draw_timeline(step, timeline)
+    _play(step, ring, timeline)
 
 
 def _is_slow(step: slow_link.RingStep, link: int) -> bool:
     return step.slowdown > 1 and step.link_gbps[link] == min(step.link_gbps)
 
 
-def _draw_ring(step: slow_link.RingStep, ring: Diagram) -> None:
-    def at(place: float, radius: float = 104) -> tuple[float, float]:
-        point = cmath.rect(radius, 2 * cmath.pi * (place - 2.5) / _GPUS)
-        return ring.width / 2 - 2 + point.real, ring.height / 2 + point.imag
+def _at(ring: Diagram, place: float, radius: float = 108) -> tuple[float, float]:
+    point = cmath.rect(radius, 2 * cmath.pi * (place - 2.5) / _GPUS)
+    return ring.width / 2 - 2 + point.real, ring.height / 2 + point.imag
 
+
+def _draw_ring(step: slow_link.RingStep, ring: Diagram) -> None:
     for gpu, gbps in enumerate(step.link_gbps):
-        slow = _is_slow(step, gpu)
+        slow, following = _is_slow(step, gpu), (gpu + 1) % _GPUS
         color = "bottleneck" if slow else "network"
-        ring.arrow(at(gpu + 0.27), at(gpu + 0.73), color, width=1 + gbps**0.5 / 4.5)
-        ring.text(*at(gpu + 0.5, 132), f"{gbps:g}G", "bottleneck" if slow else "muted", size="small", bold=slow)
-        x, y = at(gpu)
-        tip = f"GPU {gpu} sends to GPU {(gpu + 1) % _GPUS} at {units.format_gbps(gbps)}"
-        ring.box(x - 16, x + 16, y - 16, y + 16, "card", outline="compute", width=2, tip=tip)
-        ring.text(x, y, str(gpu), bold=True)
-    x, y = at(0, 0)
+        ring.arrow(_at(ring, gpu + 0.29), _at(ring, gpu + 0.71), color, width=1 + gbps**0.5 / 4.5)
+        ring.text(*_at(ring, gpu + 0.5, 138), f"{gbps:g}G", "bottleneck" if slow else "muted", size="small", bold=slow)
+        tip = f"GPU {gpu} sends to GPU {following} at {units.format_gbps(gbps)}"
+        shapes.gpu(ring, *_at(ring, gpu), str(gpu), size=28, tip=tip)
+        mended = {"slow_gbps": _FULL_GBPS, "link_gbps": _FULL_GBPS, "slow_links": 1, "first_slow_link": 0}
+        slowed = {"slow_gbps": min(*step.link_gbps, _SLOWED_GBPS), "slow_links": 1, "first_slow_link": gpu}
+        x, y = _at(ring, gpu + 0.5, 105)
+        name, tip = f"Link {gpu} to {following}", "Mend the ring" if slow else "Make this the slow link"
+        ring.touch(name, x, y, mended if slow else slowed, width=36, height=36, tip=tip)
+    x, y = _at(ring, 0, 0)
     ring.text(x, y - 9, units.format_time(step.time_s), size="large", bold=True)
     ring.text(x, y + 10, "a step", "muted")
+
+
+def _play(step: slow_link.RingStep, ring: Diagram, timeline: Chart) -> None:
+    """Each piece of the data crosses its link while the timeline shows that GPU sending."""
+    times_s = np.linspace(0, step.time_s, _FRAMES)
+    ring.play([f"{each:.2f} s" for each in times_s], seconds=min(5 + 2.5 * step.time_s, 25), still=_FRAMES * 4 // 5)
+    for gpu, sends in enumerate(step.sends_s):
+        starts_s, ends_s = np.transpose(sends)
+        latest = np.maximum(np.searchsorted(starts_s, times_s, side="right") - 1, 0)
+        way = (times_s - starts_s[latest]) / (ends_s - starts_s)[latest]
+        sending = (way >= 0) & (way < 1)
+        x, y = np.transpose([_at(ring, gpu + 0.25 + 0.5 * each, 82) for each in np.clip(way, 0, 1)])
+        color = "bottleneck" if _is_slow(step, gpu) else "network"
+        with ring.moving():
+            ring.box(x - 5, x + 5, y - 4, y + 4, color, alpha=sending * 1)
+    with timeline.moving():
+        timeline.box(times_s, times_s, -0.5, _GPUS - 0.5, "ink", outline="ink", width=1)
 
 
 def _draw_timeline(step: slow_link.RingStep, timeline: Chart) -> None:
@@ -87,11 +114,11 @@ def _draw_timeline(step: slow_link.RingStep, timeline: Chart) -> None:
     timeline.key("waiting", "wait")
 
 
-def _readout(step: slow_link.RingStep) -> Readout:
+def readout(step: slow_link.RingStep) -> Readout:
     slowest, chunks = units.format_gbps(min(step.link_gbps)), len(step.sends_s[0])
     slow = sum(_is_slow(step, link) for link in range(_GPUS))
     if not slow:
-        sentence = f"Every link runs at {slowest}, so no GPU waits for another. Now slow one of them."
+        sentence = f"Every link runs at {slowest}, so no GPU waits for another. Now click one of them, to slow it."
     elif slow == _GPUS:
         sentence = f"Every link runs at {slowest}, and the step takes no longer than with just one that slow."
     else:

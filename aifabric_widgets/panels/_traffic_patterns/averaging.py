@@ -53,7 +53,7 @@ def averaging(**start: Any) -> Panel:
             ),
         ],
         draw=_draw,
-        readout=_readout,
+        readout=readout,
         start=start,
     )
 
@@ -89,7 +89,7 @@ def _draw_strip(load: bursts.Load, workload: str, strips: Chart) -> None:
     strips.box(first_s, last_s, floor, floor + 1, "card", alpha=0.6, tip=tip, behind=True)
 
 
-def _readout(load: bursts.Load) -> Readout:
+def readout(load: bursts.Load) -> Readout:
     peaks = {workload: load.peak_share(workload) for workload in bursts.WORKLOADS}
     over = [workload for workload, peak in peaks.items() if peak > load.uplink_share]
     uplink = f"All three average {load.duty:.0%}, and the uplink carries {load.uplink_share:.0%}."

@@ -42,7 +42,7 @@ def collective_steps(**start: Any) -> Panel:
             Chart("Sent so far", Axis("Whole buffers", 0, 3), _gpu_axis(4), share=0.28),
         ],
         draw=_draw,
-        readout=_readout,
+        readout=readout,
         start=start,
     )
 
@@ -90,7 +90,7 @@ def _buffers(count: float) -> str:
     return f"{units.format_number(count)} buffer{'' if count == 1 else 's'}"
 
 
-def _readout(progress: schedules.Progress) -> Readout:
+def readout(progress: schedules.Progress) -> Readout:
     plan = progress.schedule
     links = {(move.source, move.target) for step in plan.steps for move in step}
     return Readout(

@@ -49,7 +49,7 @@ def collective_time(**start: Any) -> Panel:
             Chart("Bus bandwidth", sizes, Axis("busbw (GB/s)", 0, 300), share=0.5),
         ],
         draw=curves.draw,
-        readout=_readout,
+        readout=readout,
         start=start,
     )
 
@@ -61,7 +61,7 @@ def _model(collective: str, size_bytes: float, algorithm: str, **hardware: Any) 
     return call(collectives.predict, collective, size_bytes, cluster, **named)
 
 
-def _readout(result: collectives.Prediction) -> Readout:
+def readout(result: collectives.Prediction) -> Readout:
     crossover = units.format_binary_bytes(result.crossover_bytes)
     parts_s = (result.latency_s, result.transfer_s, result.ramp_s)
     latency, transfer, ramp = (units.format_share(part / result.time_s) for part in parts_s)

@@ -47,7 +47,7 @@ def traffic_matrix(**start: Any) -> Panel:
             Chart("What the average GPU sends", sent, Axis("", 4.5, -0.5, ticks=kinds, grid=False), share=0.5),
         ],
         draw=_draw,
-        readout=_readout,
+        readout=readout,
         start=start,
     )
 
@@ -136,7 +136,7 @@ def _draw_bars(placed: traffic.Traffic, bars: Chart) -> None:
                 bars.text(end / 1.25, middle, size, "paper", size="small", align="right", bold=True)
 
 
-def _readout(placed: traffic.Traffic) -> Readout:
+def readout(placed: traffic.Traffic) -> Readout:
     total = placed.sent_bytes()
     leaving = {kind: placed.sent_bytes(kind, "rail") + placed.sent_bytes(kind, "cross_rail") for kind in traffic.KINDS}
     on_network, crossing = sum(leaving.values()), placed.sent_bytes(path="cross_rail")

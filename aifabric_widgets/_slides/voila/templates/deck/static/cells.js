@@ -56,9 +56,9 @@ export function readRuns() {
     for (const node of nodes.flatMap(adapted)) {
       const block = { node, cell: id, kind: kindOf(node), step, notes: own };
       if (block.kind === "prediction") unanswered.push({ ...block, node: takeAnswer(node), kind: "answer" });
-      if (block.kind === "panel" || block.kind === "question") runs.push([block], []);
+      if (["panel", "figure", "question"].includes(block.kind)) runs.push([block], []);
       else runs.at(-1).push(block);
-      if (block.kind === "panel") answer();
+      if (block.kind === "panel" || block.kind === "figure") answer();
     }
   }
   answer();
@@ -89,7 +89,7 @@ function paragraphs(text) {
 
 // What makes sense only in a notebook is left out, and a quiz becomes one node for each question.
 function adapted(node) {
-  if (node.matches("p") && /^(Choose Run ▸ Run All Cells|Replace the three dots)/.test(node.textContent)) return [];
+  if (node.matches("p") && /^(Choose Run ▸ Run All Cells|Replace the three dots|Type your answer in the box)/.test(node.textContent)) return [];
   const code = node.matches(".highlight") ? node.querySelector("pre") : node;
   if (code.matches("pre:not(.deck-error)")) {
     code.style.setProperty("--columns", code.textContent.split("\n").reduce((most, line) => Math.max(most, line.length), 1));
@@ -111,6 +111,7 @@ function adapted(node) {
 }
 
 function kindOf(node) {
+  if (node.querySelector(".aif-figure, .aif-drawn")) return "figure";
   if (node.querySelector(".aif-panel")) return "panel";
   if (node.matches(".deck-question")) return "question";
   return node.matches(".aif-card:has(input[type=radio])") ? "prediction" : "text";

@@ -103,7 +103,7 @@ addEventListener("resize", refit);
 stage.addEventListener("toggle", refit, true);
 // A panel grows when its picture arrives, and when More unfolds its other controls.
 new MutationObserver((changes) => {
-  if (changes.some(({ target }) => target.matches(".aif-controls, .aif-figures"))) refit();
-}).observe(stage, { subtree: true, attributeFilter: ["class", "data-aif-live"] });
+  if (changes.some(({ target }) => target.matches(".aif-controls, .aif-figures, .aif-transport"))) refit();
+}).observe(stage, { subtree: true, attributeFilter: ["class", "data-aif-live", "hidden"] });
 slides.forEach(fit);
 followAddress();

@@ -28,6 +28,7 @@ export function paginate(runs, stage) {
 
 export function fit(slide) {
   if (slide.kind === "panel") return fitPanel(slide);
+  if (slide.kind === "figure") return fitFigure(slide);
   for (let px = TEXT_PX.largest; px >= TEXT_PX.least; px -= 1) if (fitsAt(slide, px)) return;
 }
 
@@ -47,7 +48,7 @@ function fill(slide, blocks) {
   const fits = (count, px) => {
     slide.blocks = blocks.slice(0, count);
     slide.body.replaceChildren(...slide.blocks.map((block) => block.node));
-    return slide.kind === "panel" || fitsAt(slide, px);
+    return slide.kind === "panel" || slide.kind === "figure" || fitsAt(slide, px);
   };
 
   const px = blocks[0].node.matches("h1") ? TEXT_PX.largest : TEXT_PX.comfortable;
@@ -99,6 +100,14 @@ function fitsAt(slide, px) {
   slide.node.style.setProperty("--px", px);
   const { body } = slide;
   return body.scrollHeight <= body.clientHeight && body.scrollWidth <= body.clientWidth;
+}
+
+// A figure keeps its shape, and is as wide as its slide's height allows.
+function fitFigure(slide) {
+  for (let percent = 100; percent >= 40; percent -= 2) {
+    slide.node.style.setProperty("--wide", `${percent}%`);
+    if (fitsAt(slide, TEXT_PX.table)) return;
+  }
 }
 
 // The picture takes whatever height the controls and the readout leave, so shrink those until it has enough.

@@ -6,7 +6,8 @@ from typing import Any
 
 import ipywidgets
 
-from aifabric_widgets.ui import _setting
+from aifabric_widgets.ui import _control
+from aifabric_widgets.ui._scene import Scene
 
 _PLAY_INTERVAL_MS = 1400
 
@@ -17,7 +18,8 @@ class Chrome:
         self._layout = ipywidgets.Layout()
         self._button_style = ipywidgets.ButtonStyle()
         self._links: list[ipywidgets.Widget] = []
-        self.title = self._html("title", f"<h4>{html.escape(title)}</h4>")
+        self._plays: list[ipywidgets.Play] = []
+        self.title = self._html("title", f"<b>{html.escape(title)}</b>")
         self.scenarios = {name: self._button(name, "scenario") for name in scenarios}
         self.reset = self._button("Reset", "tool", "Back to the starting values")
         self.more = self._toggle("More", "Show the other controls")
@@ -34,6 +36,8 @@ class Chrome:
         folded: Sequence[str],
         plot: ipywidgets.DOMWidget,
     ) -> list[ipywidgets.Widget]:
+        for place, control in enumerate(controls.values()):
+            control.add_class(f"aif-control-{place}")
         tools = [*([self.more] if folded else []), self.pin, self.show_code, self.reset]
         in_view = [cell for name, each in controls.items() if name not in folded for cell in self._cells(each)]
         extras = self._box("controls", [cell for name in folded for cell in self._cells(controls[name])])
@@ -44,18 +48,32 @@ class Chrome:
             *([self._box("scenarios", list(self.scenarios.values()))] if self.scenarios else []),
             self._box("controls", in_view),
             extras,
-            self._box("picture", [self.captions, plot, self.code]),
+            self._box("picture", [self.captions, plot]),
             self._box("footer", [self.readout, self.error]),
+            self.code,
         ]
         return [self._box("body", rows)]
 
+    def arrange_as_a_figure(
+        self, controls: Iterable[ipywidgets.ValueWidget], plot: ipywidgets.DOMWidget
+    ) -> list[ipywidgets.Widget]:
+        in_view = [cell for each in controls for cell in self._cells(each.add_class("aif-control-0"))]
+        rows = [self._box("picture", [self.captions, plot]), self._box("controls", in_view)]
+        return [self._box("body", [*rows, self._box("footer", [self.readout, self.error])])]
+
+    def stop_playing(self) -> None:
+        for play in self._plays:
+            play.playing = False
+
     def close(self, children: Iterable[ipywidgets.Widget]) -> None:
-        close_widgets([*self._links, *children, self.more, self._button_style])
+        unplaced = [self.title, self.more, self.pin, self.show_code, self.reset, self.code]
+        close_widgets([*self._links, *children, *unplaced, self._button_style])
 
     def _cells(self, control: ipywidgets.ValueWidget) -> list[ipywidgets.Widget]:
-        if not isinstance(control, _setting.Player):
+        if _control.kind(control) != "player":
             return [control]
         play = ipywidgets.Play(value=control.value, max=control.max, interval=_PLAY_INTERVAL_MS, show_repeat=False)
+        self._plays.append(play)
         # Linked in the browser, so that a slow kernel's echo cannot pull the player back.
         self._links.append(ipywidgets.jslink((play, "value"), (control, "value")))
         control.observe(lambda change: setattr(play, "max", change.new), "max")
@@ -78,6 +96,15 @@ class Chrome:
 
     def _look(self, role: str) -> dict[str, Any]:
         return {"layout": self._layout, "_dom_classes": (f"aif-{role}",)}
+
+
+def caption(scene: Scene) -> str:
+    title = f"<b>{html.escape(scene.title)}</b>" if scene.title else ""
+    keys = "".join(
+        f'<span><i class="aif-mark aif-{mark}" style="color:var(--aif-{color})"></i>{html.escape(label)}</span>'
+        for label, color, mark in scene.keys
+    )
+    return f'<div style="flex:{scene.share} 1 0">{title}{keys}</div>'
 
 
 def set_class(widget: ipywidgets.DOMWidget, name: str, wanted: bool) -> None:

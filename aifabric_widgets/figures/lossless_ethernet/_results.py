@@ -1,0 +1,115 @@
+"""What congestion costs, and how the model compares with a packet simulator."""
+
+import numpy as np
+
+from aifabric_widgets import units
+from aifabric_widgets.models import Cluster, Job, Penalty, collectives, lossless, pauses, step
+from aifabric_widgets.models.evidence import _packet_runs
+from aifabric_widgets.ui import Axis, Chart, Figure, controls
+
+
+def storm_timeline() -> Figure:
+    """A victim's rate through a pause storm that a watchdog ends."""
+
+    def draw(chart: Chart) -> None:
+        spread = pauses.storm(watchdog_s=0.2, switches=4)
+        time_ms = spread.time_s * 1e3
+        chart.area([0, *time_ms, time_ms[-1]], np.pad(spread.victim_gbps, 1), "second", alpha=0.3)
+        chart.line([0, *time_ms, time_ms[-1]], [0, *spread.victim_gbps, 0], "second", width=2.5)
+        chart.text(4, 88, "The NIC jams. Within 1 ms\nthe victim has stopped.", align="left")
+        chart.text(100, 14, "Nothing moves, and nothing is dropped.", bold=True)
+        chart.text(
+            196,
+            62,
+            "After 200 ms the watchdog drops\nthe stuck port's packets,\nand the victim can finish.",
+            align="right",
+        )
+
+    return Figure(
+        "A watchdog ends a pause storm by dropping packets on purpose.",
+        draw,
+        alt="The victim's rate is zero for 200 ms, and returns to 100 Gb/s when the watchdog acts.",
+        canvas=Chart(
+            "", Axis("Time (ms)", -3, 215, grid=False), Axis("Victim's Gb/s", -3, 108, grid=False), height=190
+        ),
+    )
+
+
+def collective_times() -> Figure:
+    """An all-to-all under each kind of trouble."""
+    penalties = {
+        "No congestion": Penalty(),
+        "A busy port, with DCQCN": lossless.incast("dcqcn").penalty,
+        "A busy port, with PFC alone": lossless.incast("pfc_only").penalty,
+        "A victim of others' pauses": pauses.incast("pfc_only").penalty,
+    }
+
+    def draw(chart: Chart, size_bytes: float) -> None:
+        cluster = Cluster(nodes=4, nic_gbps=100)
+        times_s = [
+            collectives.predict("alltoall", size_bytes, cluster, penalty=each).time_s for each in penalties.values()
+        ]
+        for row, time_s in enumerate(times_s):
+            ratio = time_s / times_s[0]
+            chart.box(0, ratio, row - 0.32, row + 0.32, "bottleneck" if time_s == max(times_s) else "network")
+            chart.text(ratio + 0.12, row, f"{units.format_time(time_s)}, {ratio:.1f}×", align="left", bold=True)
+
+    times = Axis("Time, compared with no congestion", 0, 10, format=units.format_ratio)
+    rows = Axis("", 3.5, -0.5, ticks=dict(enumerate(penalties)), grid=False)
+    return Figure(
+        "A long queue hurts small messages most. Being a victim hurts large ones most.",
+        draw,
+        alt="For 1 MiB, a busy port with PFC alone takes 7.7 times as long as with no congestion, and with DCQCN "
+        "1.2 times.",
+        canvas=Chart("", times, rows, height=180),
+        control=controls.steps(
+            "Data that each GPU sends", [2**n for n in range(20, 31, 2)], 2**20, units.format_binary_bytes
+        ),
+    )
+
+
+def step_times() -> Figure:
+    """A training step under the same kinds of trouble."""
+    penalties = {
+        "No congestion": Penalty(),
+        "A busy port, with DCQCN": lossless.incast("dcqcn", link_gbps=400).penalty,
+        "A busy port, with PFC alone": lossless.incast("pfc_only", link_gbps=400).penalty,
+        "A victim of others' pauses": pauses.incast("pfc_only").penalty,
+    }
+
+    def draw(chart: Chart) -> None:
+        job, cluster = Job("Llama 3 70B", tensor=8, pipeline=2, data=64, interleave=4), Cluster("H100", nodes=128)
+        times_s = [step.predict(job, cluster, penalty=each).time_s for each in penalties.values()]
+        for row, time_s in enumerate(times_s):
+            chart.box([0, times_s[0]], [times_s[0], time_s], row - 0.32, row + 0.32, ["wait", "bottleneck"])
+            added = f", +{time_s / times_s[0] - 1:.1%}" if row else ""
+            chart.text(time_s + 0.06, row, f"{time_s:.2f} s{added}", align="left", bold=True)
+
+    rows = Axis("", 3.5, -0.5, ticks=dict(enumerate(penalties)), grid=False)
+    return Figure(
+        "One training step of Llama 3 70B on 1,024 H100s. Only the victim's lost bandwidth (red) makes it much longer.",
+        draw,
+        alt="Four bars of about 4.5 s. The one for a victim of pauses is 7% longer than the others.",
+        canvas=Chart("", Axis("Seconds", 0, 6.2), rows, height=160),
+    )
+
+
+def beside_ns3() -> Figure:
+    """The model's queue, laid over a packet simulator's."""
+
+    def draw(chart: Chart, senders: int) -> None:
+        trace = lossless.incast(senders=senders)
+        if simulated := _packet_runs.queue_trace(trace):
+            chart.line(simulated[0] * 1e3, simulated[1] / 1e6, "ghost", width=3, alpha=0.7)
+            chart.key("ns-3, which follows every packet", "ghost", "solid")
+        chart.line(trace.time_s[::10] * 1e3, trace.queue_bytes[::10] / 1e6, "network", width=2)
+        chart.key("this lesson's model", "network", "solid")
+
+    return Figure(
+        "With eight senders, the model follows ns-3 closely. With 32, it gets only the general shape.",
+        draw,
+        alt="Two curves of the queue over 10 ms, for eight senders with DCQCN. Both swing between empty and "
+        "about 2 MB.",
+        canvas=Chart("", Axis("Time (ms)", 0, 10), Axis("Queue (MB)", 0, 2.5), height=210),
+        control=controls.menu("Incast, with DCQCN", {"8 senders": 8, "32 senders": 32}, 8),
+    )

@@ -1,0 +1,58 @@
+"""What a notebook adds to this lesson's panels: tabs of controls, and the button for a search."""
+
+from collections.abc import Callable
+
+import ipywidgets
+
+from aifabric_widgets.panels._design_a_cluster import choices
+from aifabric_widgets.panels._design_a_cluster.file_tab import FileTab
+from aifabric_widgets.ui import Panel
+from aifabric_widgets.ui._notebook.chrome import set_class
+
+Progress = Callable[[int, int], None]
+
+_PROGRESS_EVERY = 48
+
+
+def add_tabs(panel: Panel, file: FileTab) -> dict[str, ipywidgets.Button]:
+    _, scenarios, grid, *_ = panel.children[0].children
+    pages = {tab: [panel.controls[name] for name in names] for tab, names in choices.TABS.items()}
+    pages["File"] = file.widgets
+    tabs = {tab: ipywidgets.Button(description=tab, tooltip="Show these controls") for tab in pages}
+
+    def show(chosen: str) -> None:
+        for tab, widgets in pages.items():
+            set_class(tabs[tab], "aif-chosen", tab == chosen)
+            for widget in widgets:
+                widget.layout.display = None if tab == chosen else "none"
+
+    for button in tabs.values():
+        button.on_click(lambda clicked: show(clicked.description))
+    label = ipywidgets.HTML('<span style="color:var(--aif-muted)">Controls</span>')
+    label.layout.margin = "0 0.3em 0 auto"
+    scenarios.children = (*scenarios.children, label, *tabs.values())
+    grid.children = (*grid.children, *file.widgets)
+    show("Job")
+    return tabs
+
+
+def add_search(panel: Panel, search: Callable[[Progress], None]) -> ipywidgets.Button:
+    button = ipywidgets.Button(description="Search", tooltip="Try over a thousand designs")
+    button.layout.margin = "0 0 0 auto"
+    bar = ipywidgets.IntProgress(layout={"width": "8em"})
+
+    def show_progress(done: int, total: int) -> None:
+        if done % _PROGRESS_EVERY == 1 or done == total:
+            bar.max, bar.value = total, done
+
+    def clicked(_: object) -> None:
+        button.disabled = True
+        try:
+            search(show_progress)
+        finally:
+            button.disabled = False
+
+    button.on_click(clicked)
+    row = panel.children[0].children[1]
+    row.children = (*row.children, button, bar)
+    return button
