@@ -92,6 +92,9 @@ def serve(command: Sequence[str | Path], cwd: Path | None = None, home: Path | N
         options.append("--allow-root")
     with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile("w+") as log:
         environment = private_home(home or Path(scratch)) | {"JUPYTER_TOKEN": server.token}
+        if command[0] == sys.executable:
+            # This checkout, and not another that is installed in the same environment.
+            environment["PYTHONPATH"] = str(Path(__file__).resolve().parents[1])
         process = subprocess.Popen([*command, *options], cwd=cwd, env=environment, stdout=log, stderr=log)
         try:
             if not comes_up(process, lambda: server.api("status")):

@@ -73,10 +73,15 @@ class Handle:
 
     def _stops(self, controls: Controls) -> dict[int, _Stop]:
         control, (low, high) = controls[self.control], self.within
-        if _control.kind(control) not in ("steps", "count", "player"):
+        kind = _control.kind(control)
+        if kind not in ("steps", "count", "player", "menu"):
             raise _checks.InputError(f"A handle moves a slider from `controls`, and {self.control!r} is not one.")
         steps = enumerate(_Stop(*pair) for pair in _control.pairs(control))
-        return {number: each for number, each in steps if low <= each.value <= high or each.value == control.value}
+        return {
+            number: each
+            for number, each in steps
+            if low <= (number if kind == "menu" else each.value) <= high or each.value == control.value
+        }
 
     def _now(self, controls: Controls) -> int:
         control = controls[self.control]
