@@ -1,5 +1,7 @@
 """The files in `data/`, as plain values."""
 
+import csv
+import json
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -32,6 +34,18 @@ def rows(file: str, table: str) -> list[dict[str, Any]]:
         {key: tuple(value) if isinstance(value, list) else value for key, value in row.items()}
         for row in tomllib.loads(text)[table]
     ]
+
+
+def measured(table: str) -> list[dict[str, str]]:
+    """The rows of a table in `data/measured/`, without their empty cells."""
+    text = (_files.shipped("data") / "measured" / f"{table}.csv").read_text(encoding="utf-8")
+    return [{key: cell for key, cell in row.items() if cell} for row in csv.DictReader(text.splitlines())]
+
+
+@cache
+def fitted(model: str) -> Mapping[str, Any]:
+    """What `python -m tools.calibrate` found for "collectives" or "steps"."""
+    return MappingProxyType(json.loads((_files.shipped("data") / "fitted.json").read_bytes())[model])
 
 
 @cache

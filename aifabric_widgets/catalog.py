@@ -133,6 +133,8 @@ class ModelShape(_data.Record):
     """The width of a shared expert. None means that of the others."""
     tied_embeddings: bool = False
     """One table both looks tokens up and scores the next."""
+    expert_nodes: int | None = None
+    """The most nodes among which the router chooses one token's experts. None means any."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -299,7 +301,7 @@ def _checked_shape(shape: ModelShape) -> ModelShape:
     _checks.count("model.experts_per_token", shape.experts_per_token, 0, shape.experts)
     _checks.count("model.expert_layers", shape.expert_layers, 0, shape.layers if shape.family == "llama" else 0)
     _checks.flag("model.tied_embeddings", shape.tied_embeddings)
-    _check_if_given("model", shape, head_size=(1, 2**20), shared_feed_forward=(1, 2**20))
+    _check_if_given("model", shape, head_size=(1, 2**20), shared_feed_forward=(1, 2**20), expert_nodes=(1, 2**20))
     if shape.latent is not None:
         for name, size in vars(_checks.instance("model.latent", shape.latent, LatentAttention)).items():
             _checks.count(f"model.latent.{name}", size, 0 if name in ("query_rank", "rotary_size") else 1, 2**20)

@@ -3,6 +3,7 @@
 from aifabric_widgets import catalog
 
 BYTES_EACH = 2
+PRECISIONS = ("bf16", "fp8", "fp4")
 
 
 def head_size(shape: catalog.ModelShape) -> float:

@@ -12,9 +12,9 @@ from aifabric_widgets.models.job import Job
 def axis_sizes(job: Job) -> dict[str, int]:
     """From the axis whose GPUs are furthest apart to the one whose GPUs are neighbours."""
     return {
-        "data": job.data // job.expert,
+        "data": job.data // job._expert_copies,
         "pipeline": job.pipeline,
-        "expert": job.expert,
+        "expert": job._expert_copies,
         "context": job.context,
         "tensor": job.tensor,
     }

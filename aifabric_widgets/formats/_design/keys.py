@@ -43,10 +43,11 @@ _ADDED_BY = {
     },
     2: {
         "": "model gpu nic",
+        "job": "precision",
         "cluster": "nic",
         "model": """like name family layers hidden feed_forward heads kv_heads vocabulary positions experts
             experts_per_token shared_experts expert_layers expert_feed_forward latent head_size shared_feed_forward
-            tied_embeddings source basis assumed""",
+            tied_embeddings expert_nodes source basis assumed""",
         "gpu": """like name architecture flops_per_s memory_bytes memory_bytes_per_s nvlink_bytes_per_s pcie_bytes_per_s
             nvlink_domain gpus_per_node nic_gbps mesh power_w fp8_flops_per_s fp4_flops_per_s matmul_share price_usd
             successor source basis assumed""",

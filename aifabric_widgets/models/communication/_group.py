@@ -36,6 +36,9 @@ class Group:
     lone_nic_bytes_per_s: float
     """For one GPU, when its neighbours are quiet."""
     sharp_bytes_per_s: float | None
+    copy_bytes_per_s: float
+    """Of a GPU's own memory."""
+    launch_s: float
     nvlink_hop_s: float
     network_hop_s: float
 
@@ -45,12 +48,14 @@ def whole_cluster(cluster: Cluster, tuning: Tuning = TUNING) -> Group:
     gpu = catalog.gpu(cluster.gpu)
     gpus_per_domain = math.ceil(cluster.gpus / cluster.domains)
     in_a_ring, to_one_peer = _inside_bytes_per_s(cluster, gpus_per_domain, tuning)
-    # Assumed: Rubin's switch keeps Blackwell's ratio.
+    # Assumed: Rubin keeps Blackwell's figures, and all other GPUs have the A100's delays.
     nvls_ratios = {
         "Hopper": tuning.nvls_hopper,
         "Blackwell": tuning.nvls_blackwell,
         "Rubin": tuning.nvls_blackwell,
     }
+    delays = {"Hopper": tuning.hopper_delay, "Blackwell": tuning.blackwell_delay, "Rubin": tuning.blackwell_delay}
+    delay = delays.get(gpu.architecture, 1.0)
     has_nvswitch = not gpu.mesh and not over_pcie(cluster)
     has_nvls = has_nvswitch and gpu.architecture in nvls_ratios and gpus_per_domain >= _FEWEST_GPUS_FOR_NVLS
 
@@ -70,8 +75,10 @@ def whole_cluster(cluster: Cluster, tuning: Tuning = TUNING) -> Group:
         shared_nic_bytes_per_s=per_gpu * tuning.nic_share,
         lone_nic_bytes_per_s=max(nic, per_gpu) * tuning.nic_share,
         sharp_bytes_per_s=per_domain * tuning.sharp_share if has_sharp else None,
-        nvlink_hop_s=tuning.nvlink_hop_s,
-        network_hop_s=cluster.network_hop_s or tuning.network_hop_s + _slower_nic_s(cluster),
+        copy_bytes_per_s=gpu.memory_bytes_per_s,
+        launch_s=tuning.launch_s * delay,
+        nvlink_hop_s=tuning.nvlink_hop_s * delay,
+        network_hop_s=cluster.network_hop_s or tuning.network_hop_s + tuning.nic_latencies * _slower_nic_s(cluster),
     )
 
 
@@ -97,7 +104,7 @@ def _inside_bytes_per_s(cluster: Cluster, gpus_per_domain: int, tuning: Tuning) 
 
 
 def _slower_nic_s(cluster: Cluster) -> float:
-    """Assumed: the usual hop is for a ConnectX-7, and a slower NIC adds its difference."""
+    """What the cluster's NIC adds to the latency of a ConnectX-7."""
     if cluster.nic is None:
         return 0.0
     own_s, usual_s = (catalog.nic(each).latency_s or 0.0 for each in (cluster.nic, "ConnectX-7"))

@@ -4,14 +4,15 @@
 
 - Latency is the launch plus the hops that must happen one after another. It is the floor for small messages.
 - Transfer is the bytes that cross the slower of NVLink and the NICs, over its rate. It rules large ones.
-- Ramp is the price of pipelining. Large chunks leave links idle while the pipeline fills, and small ones
-  pay a hop's latency too often. On a chain the best compromise costs 2 x sqrt(hops x transfer), and the
-  model borrows that form for every algorithm. Chunks cannot outgrow their buffers, so the ramp has a cap.
+- Ramp is the price of not getting both at once. Large chunks leave links idle while the pipeline fills, and small
+  ones pay a hop's latency too often. On a chain the best compromise costs 2 x sqrt(hops x transfer), and the
+  model borrows that form for every algorithm. Chunks cannot outgrow their buffers, so that cost has a cap.
+  The ramp also holds what the chosen protocol gives up: LL has the least latency, and Simple the full rate.
 
-`_algorithms.py` counts the hops and bytes, and `_tuning.py` holds the constants with their sources.
+`_algorithms.py` counts the hops and bytes, `_protocols.py` times them, and `_tuning.py` names the constants.
 
 The network is healthy and uses RDMA, unless a `Penalty` or a `Fault` says otherwise. Left out: GPUs
-busy with other work, and NCCL's switches between protocols, which put steps and bumps in real curves. Sizes and
+busy with other work, and NCCL's wrong guesses of the best protocol, which put bumps in real curves. Sizes and
 bandwidths are those of NVIDIA/nccl-tests, doc/PERFORMANCE.md. docs/accuracy.md compares the model with real clusters.
 """
 
@@ -19,9 +20,9 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from aifabric_widgets import _checks
-from aifabric_widgets.models import _limits
+from aifabric_widgets.models import _limits, _ranges
 from aifabric_widgets.models.cluster import Cluster
-from aifabric_widgets.models.communication import _algorithms, _fault_costs, _group
+from aifabric_widgets.models.communication import _algorithms, _fault_costs, _group, _protocols
 from aifabric_widgets.models.communication.fault import Fault
 from aifabric_widgets.models.penalty import Penalty
 
@@ -54,10 +55,18 @@ class Prediction:
     """ "nvlink" or "network": the one that sets `transfer_s`. Among PCIe cards, "nvlink" stands for PCIe."""
     stall_s: float = 0.0
     faults: tuple[Fault, ...] = ()
+    protocol: str = "Simple"
+    """NCCL's name for the one that is fastest at this size: "LL", "LL128" or "Simple"."""
 
     @property
     def time_s(self) -> float:
         return self.latency_s + self.transfer_s + self.ramp_s + self.stall_s
+
+    @property
+    def range_s(self) -> tuple[float, float]:
+        """Where four real runs in five would fall, judging by the model's errors on like runs that it had not seen."""
+        low_s, high_s = _ranges.of_collective(self.cluster.domains, self.time_s - self.stall_s, self.transfer_s)
+        return low_s + self.stall_s, high_s + self.stall_s
 
     @property
     def algbw_bytes_per_s(self) -> float:
@@ -79,8 +88,8 @@ class Prediction:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """Why this time may surprise, in words."""
-        return tuple(_notes(self))
+        """Why this time may surprise, and whether real runs have checked it, in words."""
+        return (*_notes(self), *_ranges.unchecked("collectives", self.cluster))
 
 
 def predict(
@@ -108,9 +117,11 @@ def predict(
         penalty += _fault_costs.worst([each.penalty(cluster) for each in faults])
     collective = _checks.choice("collective", collective, COLLECTIVES)
     size_bytes = _checks.number("size_bytes", size_bytes, 1, 1e15)
-    costs = _costs(collective, cluster, penalty)
+    group = _group.penalized(_talking(cluster), penalty)
+    costs = _algorithms.costs(collective, group)
+    ways = {name: _algorithms.ways(cost, group) for name, cost in costs.items()}
     if algorithm is None:
-        algorithm = min(costs, key=lambda name: sum(costs[name].parts_s(size_bytes)))
+        algorithm = min(ways, key=lambda name: min(way.time_s(size_bytes) for way in ways[name]))
     algorithm = _offered(algorithm, collective, costs)
     cost = costs[algorithm]
     return Prediction(
@@ -118,7 +129,7 @@ def predict(
         size_bytes=size_bytes,
         cluster=cluster,
         algorithm=algorithm,
-        **cost.parts_s(size_bytes)._asdict(),
+        **_protocols.parts(ways[algorithm], size_bytes)._asdict(),
         slower_link="network" if cost.network_s_per_byte > cost.nvlink_s_per_byte else "nvlink",
         stall_s=penalty.stall_s if cluster.domains > 1 else 0.0,
         faults=faults,
@@ -131,7 +142,7 @@ def algorithms(collective: str, cluster: Cluster) -> tuple[str, ...]:
     >>> algorithms("all_reduce", Cluster(gpu="A100"))
     ('ring', 'tree')
     """
-    return tuple(_costs(_checks.choice("collective", collective, COLLECTIVES), cluster))
+    return tuple(_algorithms.costs(_checks.choice("collective", collective, COLLECTIVES), _talking(cluster)))
 
 
 def bus_factor(collective: str, gpus: int) -> float:
@@ -175,10 +186,10 @@ def _offered(algorithm: str, collective: str, offered: Collection[str]) -> str:
     return algorithm
 
 
-def _costs(collective: str, cluster: Cluster, penalty: Penalty = _HEALTHY) -> dict[str, _algorithms.Cost]:
+def _talking(cluster: Cluster) -> _group.Group:
     if _checks.instance("cluster", cluster, Cluster).gpus < 2:
         raise _checks.InputError(
             "cluster must have at least 2 GPUs to talk: raise nodes or gpus_per_node.",
             plain="One GPU has nobody to talk to. Add nodes, or GPUs.",
         )
-    return _algorithms.costs(collective, _group.penalized(_group.whole_cluster(cluster), penalty))
+    return _group.whole_cluster(cluster)

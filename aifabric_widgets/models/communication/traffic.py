@@ -7,10 +7,12 @@ different NVLink domains), or across rails.
 Tensor and pipeline volumes follow Narayanan et al. (SC 2021). Data, context and expert volumes
 are counted here in the same way. Assumptions:
 
-- Every number takes 2 bytes, and pipeline stages are equal.
+- Every number takes 2 bytes, except that a job in 8 or 4 bits sends tokens to their experts in 1. Stages are equal.
 - Activations are spread over the tensor group, so each GPU sends only its slice to the next stage or expert.
-- Tokens choose experts evenly, and a token goes separately to each of its experts.
-- Sharded weights are gathered once for the forward and once for the backward pass of a whole step.
+- Tokens choose experts evenly, and a token goes separately to each of its experts. A router that keeps to a few
+  nodes sends one copy to each of them instead, and the passing on inside those nodes is not counted.
+- Sharded weights are gathered for the forward and the backward pass of each microbatch. In a pipeline, they are
+  gathered only for the first forward and the last backward pass of a step.
 - As in NCCL, several rings run at once, and each leaves a node on the rail on which it enters the next.
 """
 
@@ -121,7 +123,10 @@ def exchanges(job: Job) -> tuple[Exchange, ...]:
 
     # Tokens travel to their experts and back.
     expert_visits = layer_visits * shape.expert_layers / shape.layers
-    add("expert", "alltoall", own_slice * shape.experts_per_token, 2 * passes * expert_visits, "expert")
+    copies = min(shape.experts_per_token, shape.expert_nodes or shape.experts_per_token)
+    there_and_back = 1 if job.precision == "bf16" else (1 + _numbers.BYTES_EACH) / (2 * _numbers.BYTES_EACH)
+    among = ("expert", "tensor") if job._folded else ("expert",)
+    add("expert", "alltoall", own_slice * copies * there_and_back, 2 * passes * expert_visits, *among)
 
     boundaries = job.pipeline * job.interleave - 1
     add("pipeline", "sendrecv", own_slice, 2 * job.microbatches * boundaries / job.pipeline, "pipeline")
@@ -129,14 +134,15 @@ def exchanges(job: Job) -> tuple[Exchange, ...]:
     # A gradient is summed over every GPU that holds the same weights.
     counted = transformer.parameters(shape)
     spread = counted.in_experts if job.expert > 1 else 0
+    rounds = job.microbatches if job._gathers_each_microbatch else 1
     for weights, axes in (
         (counted.total - spread, ("data", "expert", "context")),
-        (spread / job.expert, ("data", "context")),
+        (spread / job._expert_copies, ("data", "context")),
     ):
         own_weights = weights / (job.tensor * job.pipeline)
         if job.sharded:
-            add("data", "all_gather", own_weights, 2, *axes)
-            add("data", "reduce_scatter", own_weights, 1, *axes)
+            add("data", "all_gather", own_weights, 2 * rounds, *axes)
+            add("data", "reduce_scatter", own_weights, rounds, *axes)
         else:
             add("data", "all_reduce", own_weights, 1, *axes)
     return tuple(found)

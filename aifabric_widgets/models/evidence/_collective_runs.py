@@ -9,13 +9,14 @@ from typing import Any
 from aifabric_widgets import _data, catalog
 from aifabric_widgets.models._tuning import TUNING, Tuning
 from aifabric_widgets.models.cluster import Cluster
-from aifabric_widgets.models.communication import _algorithms, _group
+from aifabric_widgets.models.communication import _algorithms, _group, _protocols
 
 
 @dataclass(frozen=True, kw_only=True)
 class Run(_data.Record):
-    """A few rows of one published nccl-tests run. `name` is the cluster's, and is shared by its runs."""
+    """Rows of one published run. `name` is the cluster's, and is shared by its runs."""
 
+    publisher: str
     collective: str
     hardware: Mapping[str, Any]
     """Arguments for `Cluster`."""
@@ -32,7 +33,35 @@ class Run(_data.Record):
 
 @cache
 def runs() -> tuple[Run, ...]:
+    """A few rows from each of many clusters' nccl-tests logs."""
     return tuple(Run(**row) for row in _data.rows("collective_runs", "run"))
+
+
+@cache
+def sweeps() -> tuple[Run, ...]:
+    """Whole curves, from the few publishers who measured many layouts of one cluster."""
+    return tuple(map(_sweep, _data.measured("collectives")))
+
+
+def _sweep(row: Mapping[str, str]) -> Run:
+    numbers = {name: int(row[name]) for name in ("nodes", "gpus_per_node", "nics_per_node", "nic_gbps") if name in row}
+    return Run(
+        name=f"{row['nodes']} × {row['gpus_per_node']} {row['gpu']}, {row['publisher']}",
+        publisher=row["publisher"],
+        source="data/measured/sources.csv",
+        basis="measured",
+        collective=row["collective"],
+        hardware={"gpu": row["gpu"], "nic": row.get("nic"), **numbers},
+        size_bytes=tuple(map(float, row["size_bytes"].split())),
+        time_us=tuple(map(float, row["time_us"].split())),
+        calibration=True,
+    )
+
+
+def left_out(publisher: str) -> Tuning:
+    """The constants as fitted without that publisher's runs."""
+    folds = _data.fitted("collectives")["left_out"]
+    return Tuning(**folds[publisher]) if publisher in folds else TUNING
 
 
 @dataclass(frozen=True)
@@ -40,6 +69,7 @@ class Point:
     size_bytes: float
     measured_s: float
     model_s: float
+    transfer_s: float
     ring_s: float | None
     """Set for an all-reduce on two nodes. Healthy pairs run a ring or a tree, so the answer is a band."""
 
@@ -63,17 +93,23 @@ def band_error(measured: float, low: float, high: float | None) -> float:
 
 
 def compare(run: Run, tuning: Tuning = TUNING) -> list[Point]:
-    cluster = Cluster(**run.hardware)
-    costs = _algorithms.costs(run.collective, _group.whole_cluster(cluster, tuning), tuning)
-    is_pair = run.collective == "all_reduce" and cluster.domains == 2
+    ways = ways_of(run, tuning)
+    is_pair = run.collective == "all_reduce" and Cluster(**run.hardware).domains == 2
 
-    def model_s(size_bytes: float, algorithm: str | None) -> float:
-        return min(sum(cost.parts_s(size_bytes, tuning)) for name, cost in costs.items() if algorithm in (name, None))
+    def point(size_bytes: float, time_us: float) -> Point:
+        parts = {name: _protocols.parts(each, size_bytes) for name, each in ways.items()}
+        times_s = {name: each.latency_s + each.transfer_s + each.ramp_s for name, each in parts.items()}
+        chosen = run.algorithm or min(times_s, key=times_s.__getitem__)
+        ring_s = times_s["ring"] if is_pair else None
+        return Point(size_bytes, time_us * 1e-6, times_s[chosen], parts[chosen].transfer_s, ring_s)
 
-    return [
-        Point(size, time_us * 1e-6, model_s(size, run.algorithm), model_s(size, "ring") if is_pair else None)
-        for size, time_us in zip(run.size_bytes, run.time_us, strict=True)
-    ]
+    return [point(*each) for each in zip(run.size_bytes, run.time_us, strict=True)]
+
+
+def ways_of(run: Run, tuning: Tuning) -> dict[str, tuple[_protocols.Way, ...]]:
+    group = _group.whole_cluster(Cluster(**run.hardware), tuning)
+    costs = _algorithms.costs(run.collective, group, tuning)
+    return {name: _algorithms.ways(cost, group, tuning) for name, cost in costs.items()}
 
 
 def nearest(collective: str, cluster: Cluster) -> Run:

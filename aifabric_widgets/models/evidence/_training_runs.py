@@ -1,70 +1,124 @@
-"""Published training runs as jobs, and the fit of the step model's two constants to them.
+"""Published training runs, as jobs on clusters. Their networks are taken not to congest."""
 
-These runs date from before overlap was usual, so none is assumed. Their networks are taken not to congest.
-"""
-
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from functools import cache, cached_property
 from typing import Any
-
-import numpy as np
 
 from aifabric_widgets import _data, catalog
 from aifabric_widgets.models.cluster import Cluster
 from aifabric_widgets.models.job import Job
-from aifabric_widgets.models.training import _overlap, _work, step
+from aifabric_widgets.models.training import _compute, _overlap, _work, step
+from aifabric_widgets.models.training._factors import FACTORS, Factors
+
+_SMALL_HIDDEN = 4096
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Run:
-    model: str
+    publisher: str
     job: Job
+    cluster: Cluster
+    overlap: bool
     measured_s: float
 
+    @cached_property
     def predicted(self) -> step.Step:
-        return step.predict(self.job, Cluster("A100", nodes=self.job.gpus // 8), overlap=False)
+        return step.predict(self.job, self.cluster, overlap=self.overlap)
 
-    def model_s(self, factors: _work.Factors = _work.FACTORS) -> float:
-        compute_s = _work.compute_s(self.job, "A100", factors)
-        parts_s, _ = _overlap.split_s(self.job, self.predicted().exchanges, overlap=False, compute=compute_s)
+    def model_s(self, factors: Factors) -> float:
+        compute_s = _compute.time_s(self.job, self.cluster.gpu, factors)
+        parts_s, _ = _overlap.split_s(self.job, self.predicted.exchanges, self.overlap, factors, compute=compute_s)
         return sum(parts_s.values())
 
 
-def eight_steps() -> list[Run]:
+def left_out(publisher: str) -> Factors:
+    """The constants as fitted without that publisher's runs."""
+    folds = _data.fitted("steps")["left_out"]
+    return Factors(**folds[publisher]) if publisher in folds else FACTORS
+
+
+def sort(job: Job) -> str:
+    """The sorts of job that are scored apart."""
+    if job.shape.experts:
+        return "experts"
+    if job.precision != "bf16":
+        return f"dense, {job.precision.upper()}"
+    return "dense, small" if job.shape.hidden < _SMALL_HIDDEN else "dense"
+
+
+def fitted_runs() -> tuple[Run, ...]:
+    return (*tables(), *eight_steps(), *megatron_runs())
+
+
+def unfitted_runs() -> tuple[Run, ...]:
+    return (*llama_3_runs(), deepseek_run())
+
+
+@cache
+def tables() -> tuple[Run, ...]:
+    return tuple(map(_from_table, _data.measured("steps")))
+
+
+@cache
+def eight_steps() -> tuple[Run, ...]:
     table = _data.figure("training", "measured_steps")
-    return [
-        Run(model, _job(table, row, selective=column == "selective_s"), table[column][row])
-        for row, model in enumerate(table["model"])
+    return tuple(
+        _on_a100s(_job(table, row, selective=column == "selective_s"), table[column][row])
+        for row in range(len(table["model"]))
         for column in ("full_s", "selective_s")
-    ]
+    )
 
 
-def megatron_runs() -> list[Run]:
+@cache
+def megatron_runs() -> tuple[Run, ...]:
     table = _data.figure("training", "megatron_runs")
-    return [Run(model, _job(table, row), table["step_s"][row]) for row, model in enumerate(table["model"])]
+    return tuple(_on_a100s(_job(table, row), step_s) for row, step_s in enumerate(table["step_s"]))
 
 
-def llama_3_steps() -> list[tuple[step.Step, float]]:
-    """Each with its published FLOP/s a GPU. Meta sharded its weights, and overlapped."""
-    runs = _data.figure("training", "llama_3_runs")
-    layout = {name: runs[name] for name in ("tensor", "pipeline", "batch_sequences", "interleave")}
-    jobs = [Job("Llama 3 405B", data=data, sharded=True, **layout) for data in runs["data"]]
-    steps = [step.predict(job, Cluster("H100", nodes=job.gpus // 8)) for job in jobs]
-    return list(zip(steps, runs["flops_per_s"], strict=True))
+@cache
+def llama_3_runs() -> tuple[Run, ...]:
+    """Meta sharded its weights, and published a rate for each GPU in place of a time."""
+    table = _data.figure("training", "llama_3_runs")
+    layout = {name: table[name] for name in ("tensor", "pipeline", "batch_sequences", "interleave")}
+
+    def run(data: int, flops_per_s: float) -> Run:
+        job = Job("Llama 3 405B", data=data, sharded=True, **layout)
+        step_s = _work.useful_flops(job) * job.batch_tokens / job.gpus / flops_per_s
+        return Run(publisher="Meta", job=job, cluster=Cluster("H100", job.gpus // 8), overlap=True, measured_s=step_s)
+
+    return tuple(map(run, table["data"], table["flops_per_s"]))
 
 
-def fit(runs: Sequence[Run]) -> _work.Factors:
-    """Least squares on the relative errors. With no overlap, a step's time is linear in both constants."""
-    corners = [_work.Factors(*corner) for corner in ((0, 0), (1, 0), (0, 1))]
-    shares = np.array([[run.model_s(corner) / run.measured_s for corner in corners] for run in runs])
-    matmul, memory = np.linalg.lstsq(shares[:, 1:] - shares[:, :1], 1 - shares[:, 0], rcond=None)[0]
-    return _work.Factors(float(matmul), float(memory))
+@cache
+def deepseek_run() -> Run:
+    table = _data.figure("training", "deepseek_v3_step")
+    job, cluster = Job("DeepSeek-V3", **table["job"]), Cluster(**table["cluster"])
+    return Run(publisher="DeepSeek", job=job, cluster=cluster, overlap=True, measured_s=table["step_s"])
 
 
-def left_out_s(runs: Sequence[Run]) -> list[float]:
-    """Each run's time, by constants that were fitted without any run of its model."""
-    fits = {model: fit([run for run in runs if run.model != model]) for model in {run.model for run in runs}}
-    return [run.model_s(fits[run.model]) for run in runs]
+def _from_table(row: Mapping[str, str]) -> Run:
+    def given(kind: type[Any]) -> dict[str, Any]:
+        readers = {str: str, bool: lambda cell: cell == "1"}
+        columns = [each for each in fields(kind) if each.name in row and each.name not in ("model", "gpu")]
+        return {each.name: readers.get(each.type, int)(row[each.name]) for each in columns}
+
+    # The table has no columns for latent attention, or for the reach of a router.
+    is_listed = row["model"] == "DeepSeek-V3"
+    shape = row["model"] if is_listed else catalog.ModelShape(name=row["model"], **given(catalog.ModelShape))
+    return Run(
+        publisher=row["publisher"],
+        job=Job(shape, **given(Job)),
+        cluster=Cluster(row["gpu"], **given(Cluster)),
+        overlap=row["overlap"] == "1",
+        measured_s=float(row["step_s"]),
+    )
+
+
+def _on_a100s(job: Job, step_s: float) -> Run:
+    """These runs date from before overlap was usual, so none is assumed."""
+    cluster = Cluster("A100", nodes=job.gpus // 8)
+    return Run(publisher="Megatron papers", job=job, cluster=cluster, overlap=False, measured_s=step_s)
 
 
 def _job(table: Mapping[str, Any], row: int, selective: bool = False) -> Job:

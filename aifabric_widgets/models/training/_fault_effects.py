@@ -51,7 +51,7 @@ class _Loss:
         shared_timeouts = gradient_calls * chance_among_all
 
         # Any other exchange holds up only its own copy, and the step then waits for the unluckiest copy.
-        copies = job.data // job.expert
+        copies = job.data // job._expert_copies
         one_copy = replace(self.network, gpus=max(job.gpus // copies, 2 * _server_data.GPUS))
         own_calls = sum(each.calls for each in crossing if each.kind != "data")
         average_copy_timeouts = own_calls * one_copy.timeout_chance("all_reduce")

@@ -5,8 +5,8 @@ Activations wait for their backward pass, for as many microbatches as the pipeli
 arXiv 2205.05198).
 
 Assumptions: the optimizer's part is spread over the copies of the model, which costs no extra traffic. Sharded weights
-are gathered once for a whole pass, as in `traffic.py`. So they are dropped layer by layer only if the step has one
-microbatch. Left out: buffers, fragmentation and the output layer's scores, so leave some room.
+are dropped layer by layer, unless a pipeline stage keeps them for its other microbatches, as in `traffic.py`. A job in
+8 or 4 bits keeps as much as one in 16. Left out: buffers, fragmentation and the output layer's scores, so leave some room.
 """
 
 import math
@@ -43,9 +43,9 @@ class Memory:
 def needed(job: Job, gpu: str | catalog.Gpu) -> Memory:
     counted, layers = transformer.parameters(job.shape), stage_layers(job)
     own_share = layers / job.shape.layers / job.tensor
-    held = own_share * (counted.total - counted.in_experts + counted.in_experts / job.expert)
+    held = own_share * (counted.total - counted.in_experts + counted.in_experts / job._expert_copies)
     spread = own_share * counted.total / (job.data * job.context)
-    if job.sharded and job.microbatches == 1:
+    if job.sharded and (job._gathers_each_microbatch or job.microbatches == 1):
         held = min(held, spread + held * _GATHERED_LAYERS / layers)
     return Memory(
         weights_bytes=_WEIGHT_AND_GRADIENT_BYTES * held,

@@ -17,10 +17,14 @@ _WHY_UNEVEN = {
 }
 
 
+def is_congested(exchanges: Sequence[_exchange_times.Timed]) -> bool:
+    return any(each.fabric_share < _NOTICED_BELOW for each in exchanges)
+
+
 def on_congestion(exchanges: Sequence[_exchange_times.Timed], fabric: Fabric | None) -> Iterator[str]:
-    worst = min(exchanges, key=lambda each: each.fabric_share, default=None)
-    if fabric is None or worst is None or worst.fabric_share >= _NOTICED_BELOW:
+    if fabric is None or not is_congested(exchanges):
         return
+    worst = min(exchanges, key=lambda each: each.fabric_share)
     left = units.format_share(worst.fabric_share)
     opening = f"The fabric leaves the {worst.kind}-parallel traffic only {left} of its NICs' bandwidth."
     if fabric.routing not in _WHY_UNEVEN:
@@ -36,7 +40,7 @@ def on_experts(parts_s: Mapping[str, float]) -> Iterator[str]:
     share = parts_s["expert"] / sum(parts_s.values())
     if share > _LARGE_PART:
         yield (
-            f"Expert traffic takes {units.format_share(share)} of this step, and that is a worst case. The model sends "
-            "it in 16 bits and hides none of it. Tuned systems, such as DeepSeek's, send less and hide most behind "
-            "computing, so do not buy a network on this figure alone."
+            f"Expert traffic takes {units.format_share(share)} of this step. That depends on the software more than "
+            "any other part does: some programs hide nearly all of it behind computing, and some hide none. Measure "
+            "yours before you buy a network on this figure."
         )

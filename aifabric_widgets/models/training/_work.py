@@ -1,42 +1,67 @@
-"""What one GPU does in a training step, apart from talking: arithmetic, and moving numbers to and from its memory.
+"""What one GPU has to do in a training step, apart from talking: arithmetic, and moving numbers to and from its memory.
 
-    time = matmul factor x FLOPs / best measured rate + memory factor x bytes / memory bandwidth
+A forward pass costs 2 FLOPs for each weight and token, and the backward pass twice that (Narayanan et al., SC 2021).
+The activations are those counted by Korthikanti et al. (arXiv 2205.05198), each written once and read once in every
+pass. `_compute.py` turns these counts into time.
 
-The two factors are the only fitted constants of the step model (`_training_runs.py`). A forward pass costs 2 FLOPs
-for each weight and token, and the backward pass twice that (Narayanan et al., SC 2021). The activations are those
-counted by Korthikanti et al. (arXiv 2205.05198), each written once and read once in every pass.
-
-Assumptions: work is spread evenly over all GPUs, in 16 bits. Attention's scores are always recomputed and never kept.
-A fused attention kernel spends on that what it saves by skipping masked tokens. A gated layer keeps its two inputs and
-not their product. Left out: the poor use that very small matrices make of a GPU.
+Assumptions: work is spread evenly over all GPUs. Attention's scores are always recomputed and never kept. A gated layer
+keeps its two inputs and not their product.
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 
-from aifabric_widgets import catalog
 from aifabric_widgets.models import _numbers, transformer
 from aifabric_widgets.models.job import Job
 
 # Assumed, for each weight, from the passes of mixed-precision Adam over 32-bit numbers: clear the gradient, unscale it,
 # take its norm, clip it, make Adam's step, and copy the weight to 16 bits.
 _UPDATE_BYTES = 4 + 8 + 4 + 8 + 28 + 6
+# For each weight and microbatch: read it in both passes, and add to its 32-bit gradient.
+_VISIT_BYTES = 2 + 2 + 8
+# For each word of the vocabulary: write its score, turn that into a 32-bit probability, and read that back.
+_WORD_BYTES = 2 + 2 + 4 + 4
 
 
-@dataclass(frozen=True)
-class Factors:
-    matmul: float
-    memory: float
+@dataclass(frozen=True, kw_only=True)
+class Work:
+    """For one GPU, in one step."""
+
+    layer_flops: float
+    """In products with the layers' weights, which are all that `Job.precision` speeds up."""
+    attention_flops: float
+    output_flops: float
+    matrix_width: float
+    """Of one GPU's slice of a layer, or of an expert."""
+    activation_bytes: float
+    """With the tokens that are sorted by expert, and the scores for the next token."""
+    score_bytes: float
+    """Attention's."""
+    weight_bytes: float
+    layer_passes: float
+    expert_passes: float
 
 
-# Fitted on the eight measured steps. The second is under 1 because the count of bytes is rough.
-FACTORS = Factors(matmul=1.22, memory=0.93)
-
-
-def compute_s(job: Job, gpu: str | catalog.Gpu, factors: Factors = FACTORS) -> float:
-    gpu = catalog.gpu(gpu)
-    arithmetic_s = _executed_flops(job) / (gpu.matmul_share * gpu.flops_per_s)
-    memory_s = _moved_bytes(job) / gpu.memory_bytes_per_s
-    return (factors.matmul * arithmetic_s + factors.memory * memory_s) / job.gpus
+@lru_cache(maxsize=1024)
+def of(job: Job) -> Work:
+    shape, counted, passes = job.shape, transformer.parameters(job.shape), _passes(job)
+    tokens = job.batch_tokens / job.gpus
+    weights, attention, output = _forward_flops(job)
+    held = (counted.total - counted.in_experts + counted.in_experts / job._expert_copies) / (job.tensor * job.pipeline)
+    routed = 2 * shape.expert_layers * shape.experts_per_token * shape.hidden * _numbers.BYTES_EACH
+    token_bytes = 2 * passes * (shape.layers * kept_bytes(job) + routed) + shape.vocabulary * _WORD_BYTES
+    expert_width = shape.expert_feed_forward / (1 if job._folded else job.tensor)
+    return Work(
+        layer_flops=tokens * passes * weights,
+        attention_flops=tokens * (passes if job.fused_attention else 4) * attention,
+        output_flops=tokens * 3 * output,
+        matrix_width=expert_width if shape.expert_layers and expert_width else shape.hidden / job.tensor,
+        activation_bytes=tokens * token_bytes,
+        score_bytes=2 * tokens * shape.layers * 4 * score_bytes(job),
+        weight_bytes=held * job.microbatches * _VISIT_BYTES + counted.total * _UPDATE_BYTES / job.gpus,
+        layer_passes=passes * job.microbatches * shape.layers / job.pipeline,
+        expert_passes=passes * job.microbatches * shape.expert_layers / job.pipeline,
+    )
 
 
 def useful_flops(job: Job) -> float:
@@ -83,15 +108,3 @@ def _forward_flops(job: Job) -> tuple[float, float, float]:
     latent = shape.latent
     widths = shape.heads * (2 * latent.head_size + latent.rotary_size) if latent else 2 * _numbers.query_width(shape)
     return 2 * in_layers, 2 * shape.layers * job.sequence_tokens * widths, 2 * output
-
-
-def _executed_flops(job: Job) -> float:
-    weights, attention, output = _forward_flops(job)
-    attention_passes = _passes(job) if job.fused_attention else 4
-    return job.batch_tokens * (_passes(job) * weights + attention_passes * attention + 3 * output)
-
-
-def _moved_bytes(job: Job) -> float:
-    activations = job.batch_tokens * job.shape.layers * (_passes(job) * kept_bytes(job) + 4 * score_bytes(job))
-    updated = transformer.parameters(job.shape).total * _UPDATE_BYTES
-    return 2 * activations + updated

@@ -2,17 +2,18 @@
 
     step = compute + communication that is not hidden + pipeline bubble + stragglers + timeouts + storage
 
-- Compute comes from `_work.py`, and each exchange's time from `_exchange_times.py`.
-- Tensor, context and expert exchanges are never hidden: the next piece of arithmetic needs their result.
-- With `overlap`, a stage computes one microbatch while it sends another, and the next batch loads during this step.
-  Gradients leave layer by layer, but only in the last backward pass, since earlier ones are still being added to.
+- Compute comes from `_compute.py`, and each exchange's time from `_exchange_times.py`.
+- Without `overlap`, a GPU either computes or sends. With it, `_overlap.py` says what hides behind computing: a stage
+  computes one microbatch while it sends another, the next batch loads during this step, and gradients leave layer by
+  layer. Tensor, context and expert traffic is needed by the very next piece of arithmetic, so only a part of it hides.
 - A pipeline of p stages takes p - 1 turns to fill and drain. That is the bubble (Narayanan et al., SC 2021). The wait
   for the longest stage, when the layers do not divide evenly, is counted with it.
 - All GPUs meet once a step, and wait for the slowest (`stragglers.py`).
 - Faults and the transport act through `_fault_effects.py`. A timeout is never hidden.
 
-Assumed: hidden communication does not slow the arithmetic. Left out: schedules that hide tensor or expert traffic or
-fill the bubble, 8-bit arithmetic, failures and checkpoints. docs/accuracy.md compares the model with measured steps.
+Assumed: tuned software, and hidden communication that does not slow the arithmetic. Left out: schedules that fill the
+bubble, experts that get more than their share of tokens, failures and checkpoints. docs/accuracy.md compares the model
+with measured steps.
 """
 
 import warnings
@@ -20,13 +21,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from aifabric_widgets import _checks, catalog, units
-from aifabric_widgets.models import _limits, _placement
+from aifabric_widgets.models import _limits, _placement, _ranges
 from aifabric_widgets.models.cluster import Cluster
 from aifabric_widgets.models.communication.fault import Fault
 from aifabric_widgets.models.fabric import Fabric
 from aifabric_widgets.models.job import Job
 from aifabric_widgets.models.penalty import Penalty
 from aifabric_widgets.models.training import (
+    _compute,
     _exchange_times,
     _fault_effects,
     _memory,
@@ -68,12 +70,28 @@ class Step:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """Why this time may surprise, in words."""
-        return (*_remarks.on_congestion(self.exchanges, self.fabric), *_remarks.on_experts(self.parts_s))
+        """Why this time may surprise, and whether real runs have checked it, in words."""
+        return (
+            *_remarks.on_congestion(self.exchanges, self.fabric),
+            *_remarks.on_experts(self.parts_s),
+            *self.unchecked,
+        )
+
+    @property
+    def unchecked(self) -> tuple[str, ...]:
+        """The ways in which this step is unlike every measured one, in words."""
+        is_troubled = bool(self.faults) or _remarks.is_congested(self.exchanges)
+        troubles = [_ranges.not_checked("against measured steps with a fault or a congested fabric")]
+        return (*_ranges.unchecked("steps", self.cluster), *(troubles if is_troubled else ()))
 
     @property
     def time_s(self) -> float:
         return sum(self.parts_s.values())
+
+    @property
+    def range_s(self) -> tuple[float, float]:
+        """Where four real runs in five would fall, judging by the model's errors on like runs that it had not seen."""
+        return _ranges.of_step(self.time_s, _compute.terms(self.job, self.cluster.gpu).arithmetic_s)
 
     @property
     def busy_share(self) -> float:
@@ -155,7 +173,7 @@ def predict(
     able = _rules.OF[fabric.transport].able(cluster) if fabric else cluster
     exchanges = _exchange_times.timed(job, able, routed_on, effects.penalty, effects.dead_spines, seed)
 
-    compute_s = _work.compute_s(job, cluster.gpu)
+    compute_s = _compute.time_s(job, cluster.gpu)
     slowest = stragglers.barrier(job.gpus, 1, jitter, straggler_s=effects.straggler_slowdown).mean_step_s
     waits_s = {"stragglers": max(slowest - 1, 0) * compute_s, "timeouts": effects.timeouts_s(job, exchanges)}
     parts_s, hidden_s = _overlap.split_s(job, exchanges, overlap, compute=compute_s, storage=load_s, **waits_s)

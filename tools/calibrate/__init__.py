@@ -1,0 +1,1 @@
+"""Fit every free constant of the models to the measured runs in `data/`: `python -m tools.calibrate`."""
