@@ -9,7 +9,6 @@ import io
 import shutil
 import sys
 import tempfile
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -19,17 +18,15 @@ from nbclient import NotebookClient
 from PIL import Image
 from playwright.sync_api import Browser
 
-from aifabric_widgets import __version__, cli
+from aifabric_widgets import __version__
 from aifabric_widgets.course import _card
-from tools import lab
+from tools import accuracy_plots, lab
 from tools.lessons import ROOT, notebooks, read
 
-ACCURACY_PAGE = ROOT / "docs" / "accuracy.md"
 README_PICTURE = ROOT / "docs" / "lesson.png"
 CARD = ROOT / "notebooks" / "transport_card.html"
 
 _README_LESSON, _README_CELL = "02_traffic_patterns.ipynb", "time-panel"
-_REPORT_FENCE = "```text\n"
 _WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 _KEPT_CELL_METADATA = ("jupyter", "slideshow", "tags")
 _STAMP = ".aif-header .aif-tool { display: none !important; }"
@@ -70,19 +67,11 @@ def executed(path: Path) -> Notebook:
     return notebook
 
 
-def refresh_accuracy_page() -> None:
-    """The page ends with the output of `aifabric validate`."""
-    with redirect_stdout(io.StringIO()) as report:
-        cli.main(["validate"])
-    page = ACCURACY_PAGE.read_text(encoding="utf-8")
-    fresh = f"{page.split(_REPORT_FENCE)[0]}{_REPORT_FENCE}{report.getvalue()}```\n"
-    if fresh != page:
-        ACCURACY_PAGE.write_text(fresh, encoding="utf-8", newline="\n")
-
-
-def refresh_card() -> None:
-    if not CARD.exists() or CARD.read_text(encoding="utf-8") != _card.page():
-        CARD.write_text(_card.page(), encoding="utf-8", newline="\n")
+def refresh_pages() -> None:
+    made = {ROOT / "docs" / name: svg for name, svg in accuracy_plots.plots().items()} | {CARD: _card.page()}
+    for path, text in made.items():
+        if not path.exists() or path.read_text(encoding="utf-8") != text:
+            path.write_text(text, encoding="utf-8", newline="\n")
 
 
 def look_alike(one: bytes, other: bytes) -> bool:
@@ -127,8 +116,7 @@ def _small(png: bytes) -> bytes:
 
 
 def main(arguments: list[str]) -> None:
-    refresh_accuracy_page()
-    refresh_card()
+    refresh_pages()
     with lab.chromium() as browser:
         for path in [Path(argument).resolve() for argument in arguments] or notebooks():
             print(path.name, "refreshed" if refresh(path, browser) else "unchanged")

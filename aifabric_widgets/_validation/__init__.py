@@ -17,8 +17,8 @@ from aifabric_widgets._validation import (
 from aifabric_widgets._validation.row import Row
 
 SECTIONS: dict[str, Callable[[], Iterable[Row]]] = {
+    "Collectives: each publisher left out of its own fit": collectives.unseen,
     "Collectives: the largest message of each published run": collectives.largest_messages,
-    "Collectives: how the runs agree at each size": collectives.summaries,
     "Collectives: figures from operators and maintainers": collectives.reported_figures,
     "Parameter counts": traffic.parameter_counts,
     "Traffic: flows against formulas (tensor and pipeline are published, the rest derived)": traffic.formulas,
@@ -35,7 +35,7 @@ SECTIONS: dict[str, Callable[[], Iterable[Row]]] = {
 
 _KEY = """\
 calibration  this figure helped to set the model's constants, so agreement proves little
-validation   it did not
+validation   it did not, though it may have been in view when the model's form was chosen
 known miss   outside tolerance for a stated reason; not a pass, and a failure if it gets worse
 band         on two nodes, any time from the fastest algorithm's to the ring's is healthy"""
 

@@ -1,20 +1,29 @@
 """The collective model against real clusters."""
 
 import statistics
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
 
 from aifabric_widgets import _data, units
+from aifabric_widgets._validation import ranges
 from aifabric_widgets._validation.row import Comparison, Row, Score
 from aifabric_widgets.models import Cluster
 from aifabric_widgets.models.communication.collectives import predict
-from aifabric_widgets.models.evidence import _collective_runs
+from aifabric_widgets.models.evidence import _collective_runs, _unseen
 
 _LARGE_TOLERANCE = 0.15
-_SMALL_FACTOR = 2
 # The project's target between 64 KiB and 64 MiB, where real curves are bumpy.
 _MIDDLE_FACTOR = 2.2
-_KNOWN_VALIDATION_SHARE = 0.82
 _HUGE_BYTES = 16 * units.GIB
+_LARGE_BYTES = 64 * units.MIB
+_TARGETS = {
+    ("In one node", "under 64 MiB"): 1.4,
+    ("In one node", "larger"): 1.1,
+    ("Between nodes", "under 64 MiB"): 1.5,
+    ("Between nodes", "larger"): 1.2,
+}
+_KNOWN_MISSES = {("In one node", "larger"): "It is just over. Three quarters of these runs are one publisher's."}
 
 
 def largest_messages() -> Iterator[Row]:
@@ -35,49 +44,39 @@ def largest_messages() -> Iterator[Row]:
         )
 
 
-def summaries() -> Iterator[Row]:
-    """Over every stored point, those of the known misses included."""
-    for calibration in (True, False):
-        runs = [run for run in _collective_runs.runs() if run.calibration == calibration]
-        points = [(run, point) for run in runs for point in _collective_runs.compare(run)]
-        tiny = [p.factor for run, p in points if p.size_bytes <= 2048 and run.collective == "all_reduce"]
-        middle = [p.factor for _, p in points if 64 * units.KIB <= p.size_bytes <= 64 * units.MIB]
-        large = [abs(p.band_error) for _, p in points if p.size_bytes >= 0.99 * units.GIB]
+def unseen() -> Iterator[Row]:
+    cases = _unseen.collectives()
+    for (where, sizes), target in _TARGETS.items():
+        factors = [
+            case.factor
+            for case in cases
+            if (case.cluster.nodes == 1) == (where == "In one node")
+            and (case.size_bytes < _LARGE_BYTES) == (sizes == "under 64 MiB")
+        ]
         yield Score(
-            name=f"All-reduces up to 2 KiB: share of {len(tiny)} within {_SMALL_FACTOR}×",
-            value=statistics.mean(factor <= _SMALL_FACTOR for factor in tiny),
-            format=units.format_share,
-            at_least=0.5,
-            calibration=calibration,
+            name=f"{where}, {sizes}: median factor of {len(factors):,}",
+            value=statistics.median(factors),
+            format="{:.3f}×".format,
+            at_most=target,
+            calibration=False,
+            known_miss=_KNOWN_MISSES.get((where, sizes), ""),
+            known_value=target,
         )
-        yield Score(
-            name=f"64 KiB to 64 MiB: median factor of {len(middle)}",
-            value=statistics.median(middle),
-            format=units.format_ratio,
-            at_most=_MIDDLE_FACTOR,
-            calibration=calibration,
-        )
-        yield Score(
-            name=f"1 GiB and more: share of {len(large)} within 15%",
-            value=statistics.mean(error <= _LARGE_TOLERANCE for error in large),
-            format=units.format_share,
-            at_least=0.9,
-            calibration=calibration,
-            known_miss="" if calibration else "The share falls short because of the runs named above.",
-            known_value=_KNOWN_VALIDATION_SHARE,
-        )
+    yield from ranges.rows(cases, widest=2.5)
 
 
 def reported_figures() -> Iterator[Row]:
     tiny = _data.published("tiny_ring")
-    for gpus, time_us in zip(tiny["gpus"], tiny["time_us"], strict=True):
+    for gpus, time_us, missed_by in zip(tiny["gpus"], tiny["time_us"], tiny["missed_by"], strict=True):
         yield Comparison(
             name=f"8-byte ring all-reduce on {gpus} A100s",
             published=time_us * 1e-6,
             model=predict("all_reduce", 8, Cluster("A100", gpus_per_node=gpus), "ring").time_s,
             format=units.format_time,
             tolerance=0.05,
-            calibration=True,
+            calibration=False,
+            known_miss=tiny["known_miss"],
+            known_error=missed_by,
         )
 
     node, h100s = _data.published("h100_node"), Cluster("H100")
@@ -95,7 +94,7 @@ def reported_figures() -> Iterator[Row]:
 
     ring = _data.published("long_ring")
     model = predict("all_gather", ring["size_bytes"], Cluster(**ring["hardware"])).busbw_bytes_per_s
-    yield _bandwidth("256 H100s: all_gather busbw at 2 GiB", ring["busbw_bytes_per_s"], model)
+    yield _excused(_bandwidth("256 H100s: all_gather busbw at 2 GiB", ring["busbw_bytes_per_s"], model), ring)
 
     sharp = _data.published("sharp")
     for nics, published in zip(sharp["nics_per_node"], sharp["algbw_bytes_per_s"], strict=True):
@@ -104,10 +103,17 @@ def reported_figures() -> Iterator[Row]:
         # SHARP's one constant was set from the case in which the NICs are the limit.
         set_the_constant = result.slower_link == "network"
         name = f"SHARP on A100s with {nics} NICs: algbw"
-        yield _bandwidth(name, published, result.algbw_bytes_per_s, calibration=set_the_constant)
+        row = _bandwidth(name, published, result.algbw_bytes_per_s, calibration=set_the_constant)
+        yield row if set_the_constant else _excused(row, sharp)
 
 
-def _bandwidth(name: str, published: float, model: float, *, factor: float = 1, calibration: bool = False) -> Row:
+def _excused(row: Comparison, record: Mapping[str, Any]) -> Row:
+    return replace(row, known_miss=record["known_miss"], known_error=record["missed_by"])
+
+
+def _bandwidth(
+    name: str, published: float, model: float, *, factor: float = 1, calibration: bool = False
+) -> Comparison:
     return Comparison(
         name=name,
         published=published,

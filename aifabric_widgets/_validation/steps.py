@@ -1,53 +1,71 @@
 """The step model against measured training runs."""
 
-from collections.abc import Iterator
+import statistics
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from aifabric_widgets import _data, units
+from aifabric_widgets._validation import ranges
 from aifabric_widgets._validation.row import Comparison, Row, Score
 from aifabric_widgets.formats import design_file
 from aifabric_widgets.models import Cluster, design, injection, stragglers
-from aifabric_widgets.models.evidence import _training_runs
+from aifabric_widgets.models.evidence import _training_runs, _unseen
+
+_TUNED = ("DGX Cloud", "SimuMax", "LLM Foundry")
+_SORTS: dict[str, tuple[Callable[[_unseen.StepCase], bool], float]] = {
+    "Tuned dense models in BF16": (lambda case: _sort(case) == "dense" and case.publisher in _TUNED, 0.12),
+    "Dense models in FP8": (lambda case: case.job.precision == "fp8" and _sort(case) != "experts", 0.15),
+    "Dense models in FP4": (lambda case: case.job.precision == "fp4" and _sort(case) != "experts", 0.15),
+    "Models with experts": (lambda case: _sort(case) == "experts", 0.25),
+    "Small dense models, many of them untuned": (lambda case: _sort(case) == "dense, small", 0.25),
+}
 
 
-def left_out() -> Iterator[Row]:
-    runs = _training_runs.eight_steps()
-    rows = [
-        Comparison(
-            name=f"GPT {run.model} on {run.job.gpus} A100s, {'full' if run.job.recompute else 'selective'} recompute",
-            published=run.measured_s,
-            model=model_s,
-            format=_seconds,
-            tolerance=0.08,
-            # The constants did not see this run, but the choice of the model's terms did.
-            calibration=True,
-        )
-        for run, model_s in zip(runs, _training_runs.left_out_s(runs), strict=True)
-    ]
-    yield from rows
-    mean = sum(abs(row.error) for row in rows) / len(rows)
-    yield Score(name="Mean error", value=mean, format="{:.1%}".format, at_most=0.04, calibration=True)
+def unseen() -> Iterator[Row]:
+    for name, (belongs, target) in _SORTS.items():
+        yield _mean_error(name, list(filter(belongs, _unseen.steps())), at_most=target)
+    yield from ranges.rows(_unseen.steps(), widest=1.6)
+
+
+def eight_steps() -> Iterator[Row]:
+    """Held to what a fit to these runs alone can reach."""
+    cases = list(map(_unseen.step_case, _training_runs.eight_steps()))
+    why = "The constants suit newer software, and make recomputing on these A100s too slow."
+    for case in cases:
+        recompute = "full" if case.job.recompute else "selective"
+        row = _step(f"{case.job.shape.name} on {case.job.gpus} A100s, {recompute} recompute", case)
+        yield replace(row, tolerance=0.08, known_miss=why if case.job.recompute else "", known_error=0.13)
+    yield replace(_mean_error("All eight", cases, at_most=0.04), known_miss=why, known_value=0.04)
 
 
 def other_runs() -> Iterator[Row]:
-    for run in _training_runs.megatron_runs():
-        yield Comparison(
-            name=f"Megatron GPT {run.model} on {run.job.gpus:,} A100s",
-            published=run.measured_s,
-            model=run.predicted().time_s,
-            format=_seconds,
-            tolerance=0.15,
-            calibration=False,
-        )
-    for step, flops_per_s in _training_runs.llama_3_steps():
-        yield Comparison(
-            name=f"Llama 3 405B on {step.job.gpus:,} H100s, for each GPU",
-            published=flops_per_s,
-            model=step.flops_per_s,
-            format=lambda rate: f"{rate / 1e12:.0f} TFLOPS",
-            tolerance=0.2,
-            calibration=False,
-        )
+    for case in map(_unseen.step_case, _training_runs.megatron_runs()):
+        yield _step(f"Megatron {case.job.shape.name} on {case.job.gpus:,} A100s", case)
+    yield _step("DeepSeek-V3 on 2,048 H800s", _unseen.step_case(_training_runs.deepseek_run()))
+    for case in map(_unseen.step_case, _training_runs.llama_3_runs()):
+        row = _step(f"Llama 3 405B on {case.job.gpus:,} H100s", case)
+        why = "The model assumes tuned overlap, and no congestion or jitter. What Meta's run had of each is not known."
+        yield replace(row, tolerance=0.2, known_miss=why, known_error=-0.2)
+
+
+def _sort(case: _unseen.StepCase) -> str:
+    return _training_runs.sort(case.job)
+
+
+def _step(name: str, case: _unseen.StepCase) -> Comparison:
+    return Comparison(
+        name=name, published=case.measured_s, model=case.model_s, format=_seconds, tolerance=0.15, calibration=False
+    )
+
+
+def _mean_error(name: str, cases: Sequence[_unseen.StepCase], at_most: float) -> Score:
+    return Score(
+        name=f"{name}: mean error of {len(cases)}",
+        value=statistics.mean(abs(case.error) for case in cases),
+        format="{:.1%}".format,
+        at_most=at_most,
+        calibration=False,
+    )
 
 
 def superpod_bills() -> Iterator[Row]:
@@ -95,8 +113,9 @@ def _seconds(time_s: float) -> str:
 
 
 SECTIONS = {
-    "Training steps: each model left out of its own fit": left_out,
-    "Training steps: runs that no fit used": other_runs,
+    "Training steps: each publisher left out of its own fit": unseen,
+    "Training steps: eight from Korthikanti et al., left out likewise": eight_steps,
+    "Training steps: other published runs, left out likewise": other_runs,
     "Designs: the bill of materials": superpod_bills,
     "Keeping GPUs busy: worked examples, which are arithmetic and not measurement": arithmetic,
 }

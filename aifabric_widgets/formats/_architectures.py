@@ -47,7 +47,7 @@ DEFAULTS = {
     "qwen3": _usual(32, 4096, 22016, 32, 32, 151936, head_dim=128),
     "qwen3_moe": _usual(24, 2048, 6144, 32, 4, 151936) | _experts(128, 8, moe_intermediate_size=768),
     "deepseek_v3": _usual(61, 7168, 18432, 128, 128, 129280)
-    | _experts(256, 8, moe_intermediate_size=2048, n_shared_experts=1, first_k_dense_replace=3)
+    | _experts(256, 8, moe_intermediate_size=2048, n_shared_experts=1, first_k_dense_replace=3, topk_group=4)
     | {"q_lora_rank": 1536, "kv_lora_rank": 512, "qk_nope_head_dim": 128, "qk_rope_head_dim": 64, "v_head_dim": 128},
     "gpt_oss": _usual(36, 2880, 2880, 64, 8, 201088, head_dim=64) | _experts(128, 4),
     "gemma2": _usual(26, 2304, 9216, 8, 4, 256000, head_dim=256, tie_word_embeddings=True),
@@ -134,6 +134,8 @@ def _expert_sizes(config: _Config, layers: int) -> dict[str, int]:
     }
     if config.architecture == "deepseek_v3":
         found["shared_experts"] = config.size("n_shared_experts", least=0, if_null=0)
+        # Its experts are in groups, one to a node, and a token keeps to this many of them.
+        found["expert_nodes"] = config.size("topk_group", if_null=found["experts_per_token"])
     if config.architecture == "qwen2_moe" and (width := config.size("shared_expert_intermediate_size", least=0)):
         found |= {"shared_experts": 1, "shared_feed_forward": width}
     return found

@@ -34,12 +34,14 @@ def as_dict(result: Evaluation) -> dict[str, Any]:
         "name": design.name,
         "gpus": design.cluster.gpus,
         "step_time_s": step.time_s,
+        "step_range_s": list(step.range_s),
         "step_parts_s": dict(step.parts_s),
         "step_hidden_s": dict(step.hidden_s),
         "flops_per_s": step.flops_per_s,
         "mfu": step.mfu,
         "useful_share": result.run.useful_share,
         "training_s": result.training_s,
+        "training_range_s": list(result.training_range_s),
         "memory_bytes": step.memory.needed_bytes,
         "memory_capacity_bytes": step.memory.capacity_bytes,
         "cost_usd": result.cost_usd,
@@ -75,12 +77,15 @@ def _summary(result: Evaluation) -> str:
     tiers = ", ".join([f"{size.tiers}-tier", *(f"{units.format_number(ratio)}:1" for ratio in ratios)])
     lost, mfu = units.format_share(1 - result.run.useful_share), units.format_share(step.mfu)
     needed, capacity = map(units.format_bytes, (step.memory.needed_bytes, step.memory.capacity_bytes))
+    quick, slow = map(units.format_time, step.range_s)
+    soon, late = map(_amounts.days, result.training_range_s)
     rows = {
         "Job": f"{job.shape.name} on {_amounts.tokens(design.tokens)} tokens, as {layout}",
         "Cluster": f"{cluster.gpus:,} × {cluster.gpu}; servers: {cluster.nodes:,}; racks: {result.plan.racks:,}",
         "Fabric": f"{fabric.wiring} ({tiers}), {fabric.routing}, {fabric.transport}",
         "Training": f"{_amounts.days(result.training_s)}, of which failures and checkpoints take {lost}",
         "Step": f"{units.format_time(step.time_s)}, at {step.flops_per_s / 1e12:.0f} TFLOPS a GPU ({mfu} of peak)",
+        "Range": f"{quick} to {slow} a step, or {soon} to {late}, for four real runs in five",
         "Memory": f"{needed} of {capacity}{'' if step.memory.fits else ': it does not fit'}",
         "Cost": f"{_amounts.dollars(result.cost_usd)}, of which the network is {_amounts.dollars(result.network_usd)}",
         "Power": _amounts.watts(result.power_w),

@@ -5,7 +5,7 @@ model, import it from here, whatever its chapter. It is loaded only then:
 
 >>> from aifabric_widgets.models import Cluster, collectives
 >>> collectives.predict("all_reduce", 2**30, Cluster("H100", nodes=4)).algorithm
-'tree'
+'nvls'
 """
 
 import importlib

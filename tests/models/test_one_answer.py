@@ -106,7 +106,8 @@ def test_bisection(nodes):
 def test_one_peer_of_a_mesh_is_one_link():
     busbw = collectives.predict("sendrecv", 2**36, Cluster("MI300X")).busbw_bytes_per_s
     assert busbw == pytest.approx(server_paths.trace(Server("MI300X"), "GPU 0", "GPU 1").gbps * 1e9 / 8, rel=0.01)
-    assert busbw == pytest.approx(48e9, rel=0.05)
+    low_s, high_s = collectives.predict("sendrecv", 2**36, Cluster("MI300X")).range_s
+    assert low_s < 2**36 / 48e9 < high_s, "AMD's measured rate"
 
 
 def test_a_larger_nvlink_domain_never_slows_a_small_all_reduce():

@@ -25,6 +25,14 @@ class Cost:
     one_way: bool = False
     """The sender needs no answer, so the next call follows this one down the chain and waits only for one hop."""
 
+    @property
+    def slower_link(self) -> str:
+        return "network" if self.network_s_per_byte > self.nvlink_s_per_byte else "nvlink"
+
+    @property
+    def wire_s_per_byte(self) -> float:
+        return max(self.nvlink_s_per_byte, self.network_s_per_byte)
+
 
 def bus_factor(collective: str, gpus: int) -> float:
     others = (gpus - 1) / gpus
@@ -45,6 +53,11 @@ def costs(collective: str, group: Group, tuning: Tuning = TUNING) -> dict[str, C
         if group.sharp_bytes_per_s:
             offered["sharp"] = _sharp(group.sharp_bytes_per_s, inside=offered.get("nvls", offered["tree"]))
     return offered
+
+
+def on_the_wire(collective: str, algorithm: str, group: Group) -> Cost:
+    """What the links alone allow, without NCCL's copy of a GPU's own slice and its slower direct messages."""
+    return costs(collective, group, replace(TUNING, own_copy=0, cross_rail_share=1))[algorithm]
 
 
 def ways(cost: Cost, group: Group, tuning: Tuning = TUNING) -> tuple[_protocols.Way, ...]:

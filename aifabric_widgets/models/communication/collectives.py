@@ -4,6 +4,7 @@
 
 - Latency is the launch plus the hops that must happen one after another. It is the floor for small messages.
 - Transfer is the bytes that cross the slower of NVLink and the NICs, over its rate. It rules large ones.
+  It includes copying a GPU's own slice into place.
 - Ramp is the price of not getting both at once. Large chunks leave links idle while the pipeline fills, and small
   ones pay a hop's latency too often. On a chain the best compromise costs 2 x sqrt(hops x transfer), and the
   model borrows that form for every algorithm. Chunks cannot outgrow their buffers, so that cost has a cap.
@@ -105,7 +106,7 @@ def predict(
 
     >>> result = predict("all_reduce", 2**30, Cluster(gpu="H100", nodes=4))
     >>> result.algorithm, round(result.time_s * 1e3)
-    ('tree', 6)
+    ('nvls', 6)
 
     `size_bytes` is each GPU's whole buffer: for all_gather the gathered output, for reduce_scatter the
     input, and for alltoall all that one GPU sends, its own share included. `penalty` comes from a model
@@ -123,14 +124,13 @@ def predict(
     if algorithm is None:
         algorithm = min(ways, key=lambda name: min(way.time_s(size_bytes) for way in ways[name]))
     algorithm = _offered(algorithm, collective, costs)
-    cost = costs[algorithm]
     return Prediction(
         collective=collective,
         size_bytes=size_bytes,
         cluster=cluster,
         algorithm=algorithm,
         **_protocols.parts(ways[algorithm], size_bytes)._asdict(),
-        slower_link="network" if cost.network_s_per_byte > cost.nvlink_s_per_byte else "nvlink",
+        slower_link=costs[algorithm].slower_link,
         stall_s=penalty.stall_s if cluster.domains > 1 else 0.0,
         faults=faults,
     )

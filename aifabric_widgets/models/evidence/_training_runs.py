@@ -1,6 +1,6 @@
 """Published training runs, as jobs on clusters. Their networks are taken not to congest."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace
 from functools import cache, cached_property
 from typing import Any
@@ -43,7 +43,7 @@ def sort(job: Job) -> str:
     if job.shape.experts:
         return "experts"
     if job.precision != "bf16":
-        return f"dense, {job.precision.upper()}"
+        return "dense, 8 or 4 bits"
     return "dense, small" if job.shape.hidden < _SMALL_HIDDEN else "dense"
 
 
@@ -99,7 +99,7 @@ def deepseek_run() -> Run:
 
 def _from_table(row: Mapping[str, str]) -> Run:
     def given(kind: type[Any]) -> dict[str, Any]:
-        readers = {str: str, bool: lambda cell: cell == "1"}
+        readers: dict[object, Callable[[str], Any]] = {str: str, bool: lambda cell: cell == "1"}
         columns = [each for each in fields(kind) if each.name in row and each.name not in ("model", "gpu")]
         return {each.name: readers.get(each.type, int)(row[each.name]) for each in columns}
 

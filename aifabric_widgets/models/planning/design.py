@@ -146,6 +146,12 @@ class Evaluation:
         return self.step.training_s(self.design.tokens) / self.run.useful_share
 
     @property
+    def training_range_s(self) -> tuple[float, float]:
+        """`training_s`, at each end of the step's `range_s`."""
+        low, high = (self.training_s * step_s / self.step.time_s for step_s in self.step.range_s)
+        return low, high
+
+    @property
     def cost_usd(self) -> float:
         return sum(item.cost_usd for item in self.bill)
 
@@ -170,7 +176,7 @@ def evaluate(design: Design, *, congestion: bool = True) -> Evaluation:
     >>> job = Job("Llama 3 70B", tensor=8, pipeline=4, data=8)
     >>> result = evaluate(Design(job=job, cluster=Cluster("H100", nodes=32)))
     >>> round(result.training_s / 86_400), result.plan.network.switches
-    (50, 12)
+    (48, 12)
 
     Without `congestion`, no link between switches ever fills.
     """

@@ -17,7 +17,7 @@ from dataclasses import dataclass, replace
 from aifabric_widgets import _checks, catalog, units
 from aifabric_widgets.models import _numbers
 from aifabric_widgets.models.cluster import Cluster
-from aifabric_widgets.models.communication import collectives
+from aifabric_widgets.models.communication import _algorithms, _group
 from aifabric_widgets.models.penalty import Penalty
 
 __all__ = ["Experts", "Handover", "Serving", "expert_limit", "kv_bytes", "serve"]
@@ -182,15 +182,12 @@ def serve(
 def _experts(shape: catalog.ModelShape, cluster: Cluster, users: int, penalty: Penalty = _HEALTHY) -> Experts:
     group = replace(cluster, nodes=min(cluster.nodes, math.ceil(shape.experts / cluster.gpus_per_node)))
     numbers = users / _MICROBATCHES * shape.experts_per_token * shape.hidden
-    # Only the transfer is taken over. Serving does not use NCCL, whose latency grows with every peer.
-    dispatch, combine = (
-        collectives.predict("alltoall", numbers * size, group, penalty=penalty)
-        for size in (_DISPATCH_BYTES, _COMBINE_BYTES)
-    )
+    # Serving does not use NCCL, so only what the links allow is taken from the collective model.
+    cost = _algorithms.on_the_wire("alltoall", "direct", _group.penalized(_group.whole_cluster(group), penalty))
     return Experts(
         layers=shape.expert_layers,
-        dispatch_s=_START_S + dispatch.transfer_s,
-        combine_s=_START_S + combine.transfer_s,
+        dispatch_s=_START_S + numbers * _DISPATCH_BYTES * cost.wire_s_per_byte,
+        combine_s=_START_S + numbers * _COMBINE_BYTES * cost.wire_s_per_byte,
         start_s=_START_S,
-        slower_link=combine.slower_link,
+        slower_link=cost.slower_link,
     )

@@ -6,7 +6,7 @@ arXiv 2205.05198).
 
 Assumptions: the optimizer's part is spread over the copies of the model, which costs no extra traffic. Sharded weights
 are dropped layer by layer, unless a pipeline stage keeps them for its other microbatches, as in `traffic.py`. A job in
-8 or 4 bits keeps as much as one in 16. Left out: buffers, fragmentation and the output layer's scores, so leave some room.
+8 or 4 bits keeps as much as one in 16. Left out: buffers, fragmentation and the output layer's scores, so leave room.
 """
 
 import math

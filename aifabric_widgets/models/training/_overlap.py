@@ -1,17 +1,17 @@
 """Which of a step's waits hide behind computing. The head of `step.py` states the rules."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from aifabric_widgets.models.communication import traffic
 from aifabric_widgets.models.job import Job
 from aifabric_widgets.models.training import _exchange_times, _memory, _work
-from aifabric_widgets.models.training._factors import FACTORS, Factors
+from aifabric_widgets.models.training._factors import Factors
 
 PARTS = ("compute", *traffic.KINDS, "bubble", "stragglers", "timeouts", "storage")
 
 
 def split_s(
-    job: Job, exchanges: Sequence[_exchange_times.Timed], overlap: bool, factors: Factors = FACTORS, **known_s: float
+    job: Job, exchanges: Sequence[_exchange_times.Timed], overlap: bool, factors: Factors, **known_s: float
 ) -> tuple[dict[str, float], dict[str, float]]:
     """What each part adds to the step, and what of it is hidden."""
     whole_s = dict.fromkeys(PARTS, 0.0) | known_s
@@ -23,15 +23,24 @@ def split_s(
         covered = min(whole_s["compute"] / (sum(hideable_s.values()) or 1), 1)
         parts_s |= {part: time_s * (1 - factors.hidden * covered) for part, time_s in hideable_s.items()}
 
-    layers_s = sum(parts_s[part] for part in ("compute", "tensor", "context", "expert"))
-    uneven_s = layers_s * (_memory.stage_layers(job) * job.pipeline / job.shape.layers - 1)
-    turns = (job.pipeline - 1) / (job.interleave * job.microbatches)
-    parts_s["bubble"] = whole_s["bubble"] = uneven_s + turns * (layers_s + uneven_s + whole_s["pipeline"])
+    parts_s["bubble"], whole_s["bubble"] = _bubble_s(job, parts_s), _bubble_s(job, whole_s)
     if overlap:
+        layers_s = _layers_s(parts_s)
         parts_s["pipeline"] = max(whole_s["pipeline"] - layers_s, 0.0)
         parts_s["data"] = _gradients_left_s(job, whole_s["data"], layers_s)
         parts_s["storage"] = max(whole_s["storage"] - sum(parts_s[part] for part in PARTS if part != "storage"), 0.0)
     return parts_s, {part: whole_s[part] - parts_s[part] for part in PARTS}
+
+
+def _layers_s(parts_s: Mapping[str, float]) -> float:
+    return sum(parts_s[part] for part in ("compute", "tensor", "context", "expert"))
+
+
+def _bubble_s(job: Job, parts_s: Mapping[str, float]) -> float:
+    layers_s = _layers_s(parts_s)
+    uneven_s = layers_s * (_memory.stage_layers(job) * job.pipeline / job.shape.layers - 1)
+    turns = (job.pipeline - 1) / (job.interleave * job.microbatches)
+    return uneven_s + turns * (layers_s + uneven_s + parts_s["pipeline"])
 
 
 def _hideable(job: Job) -> list[str]:

@@ -37,6 +37,7 @@ from aifabric_widgets.models.training import (
     _work,
     stragglers,
 )
+from aifabric_widgets.models.training._factors import FACTORS
 from aifabric_widgets.models.transport import _rules
 
 __all__ = ["PARTS", "Rent", "Step", "predict", "rent"]
@@ -149,7 +150,7 @@ def predict(
 
     >>> step = predict(Job("Llama 3 70B", tensor=8, pipeline=4, data=8), Cluster(nodes=32), Fabric())
     >>> round(step.time_s, 1), round(step.busy_share, 2), step.memory.fits
-    (18.1, 0.69, True)
+    (17.2, 0.87, True)
 
     `penalty` slows all that crosses the network, as in `collectives.predict`. `jitter` is the standard deviation of a
     GPU's computing time, over its mean. `storage_gbps` feeds the whole cluster with `token_bytes` for each token, and
@@ -176,7 +177,7 @@ def predict(
     compute_s = _compute.time_s(job, cluster.gpu)
     slowest = stragglers.barrier(job.gpus, 1, jitter, straggler_s=effects.straggler_slowdown).mean_step_s
     waits_s = {"stragglers": max(slowest - 1, 0) * compute_s, "timeouts": effects.timeouts_s(job, exchanges)}
-    parts_s, hidden_s = _overlap.split_s(job, exchanges, overlap, compute=compute_s, storage=load_s, **waits_s)
+    parts_s, hidden_s = _overlap.split_s(job, exchanges, overlap, FACTORS, compute=compute_s, storage=load_s, **waits_s)
     return Step(
         job=job,
         cluster=cluster,

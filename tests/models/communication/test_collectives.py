@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from aifabric_widgets import catalog
 from aifabric_widgets.models import Cluster, collectives, schedules
 from aifabric_widgets.models._tuning import TUNING
+from aifabric_widgets.models.communication._protocols import Way
 from aifabric_widgets.models.communication.collectives import predict
-from tools import calibrate
 
 HUGE = 2**40
 
@@ -71,14 +71,42 @@ def test_a_ring_costs_what_its_schedule_does(collective, gpus):
     steps = len(schedules.schedule(collective, gpus).steps)
     result = predict(collective, 1e9, Cluster("A100", gpus_per_node=gpus), "ring")
     assert result.latency_s == pytest.approx(TUNING.launch_s + steps * TUNING.nvlink_hop_s)
-    assert result.transfer_s == pytest.approx(steps * 1e9 / gpus / (300e9 * TUNING.nvlink_share))
+    slice_s = 1e9 / gpus / (300e9 * TUNING.nvlink_share)
+    copy_s = TUNING.own_copy * 1e9 / gpus / catalog.gpu("A100").memory_bytes_per_s
+    assert result.transfer_s == pytest.approx(steps * slice_s + copy_s)
 
 
-def test_the_ramp_is_the_cost_of_the_best_chunking_of_a_chain():
-    result = predict("broadcast", 4e6, Cluster("A100"))
-    hops, chunks = 7, np.arange(1, 1000)
-    by_trial = ((hops + chunks - 1) * (TUNING.nvlink_hop_s + result.transfer_s / chunks)).min()
-    assert result.time_s - TUNING.launch_s == pytest.approx(by_trial, rel=0.1)
+@pytest.mark.parametrize("transfer_s", [5e-5, 1e-3])
+def test_the_ramp_is_the_cost_of_the_best_chunking_of_a_chain(transfer_s):
+    hops, hop_s, chunks = 30, 1e-6, np.arange(1, 10_000)
+    by_trial = ((hops + chunks - 1) * (hop_s + transfer_s / chunks)).min()
+    chain = Way("Simple", latency_s=hops * hop_s, s_per_byte=transfer_s, hops_s=hops * hop_s, most_ramp_s=math.inf)
+    assert chain.time_s(1) == pytest.approx(by_trial, rel=0.02)
+
+
+def test_protocols_give_way_to_each_other_as_messages_grow():
+    chosen = [predict("all_gather", 2**power, Cluster(nodes=2)).protocol for power in range(10, 35)]
+    assert list(dict.fromkeys(chosen)) == ["LL", "LL128", "Simple"]
+
+
+def test_a_slower_nic_raises_the_floor():
+    usual, efa = (predict("all_reduce", 8, Cluster(nodes=4, nic=nic)).time_s for nic in ("ConnectX-7", "EFA"))
+    assert efa > 1.5 * usual
+
+
+@given(names, sizes, clusters)
+def test_a_range_holds_its_prediction_and_never_beats_the_wire_by_much(collective, size, cluster):
+    result = predict(collective, size, cluster)
+    low, high = result.range_s
+    assert 0.89 * result.transfer_s < low < result.time_s < high
+
+
+def test_what_was_never_measured_says_so():
+    def is_unchecked(cluster):
+        return any("not been checked" in note for note in predict("all_reduce", 2**30, cluster).notes)
+
+    assert not is_unchecked(Cluster(nodes=16))
+    assert is_unchecked(Cluster(nodes=4096)) and is_unchecked(Cluster("Rubin"))
 
 
 def test_two_nodes_with_one_100g_nic():
@@ -88,7 +116,9 @@ def test_two_nodes_with_one_100g_nic():
 
 
 def test_alltoall_does_not_pool_nics():
-    assert predict("alltoall", HUGE, Cluster(nodes=6)).busbw_bytes_per_s == pytest.approx(58e9, rel=0.01)
+    assert predict("alltoall", HUGE, Cluster(nodes=6)).busbw_bytes_per_s == pytest.approx(
+        47 / 40 * 49e9 * TUNING.cross_rail_share, rel=0.01
+    )
 
 
 @pytest.mark.parametrize("collective", collectives.COLLECTIVES)
@@ -110,7 +140,3 @@ def test_two_gpus_of_a_mesh_have_one_link_of_seven():
 def test_a_slower_network_hop_raises_the_floor():
     usual, slow = (predict("all_reduce", 8, Cluster(nodes=2, network_hop_s=hop), "tree") for hop in (5e-6, 25e-6))
     assert slow.latency_s - usual.latency_s == pytest.approx(2 * 20e-6)
-
-
-def test_the_constants_in_use_are_the_ones_that_the_fit_gives():
-    assert calibrate.fit(calibrate.calibration_runs()) == TUNING

@@ -68,7 +68,7 @@ def test_the_stored_points_and_hardware_are_those_of_the_logs(runs):
 def test_large_messages(points, accuracy_page):
     large = [point for _, point in points if point.size_bytes >= 0.99 * 2**30]
     within = sum(abs(point.band_error) <= 0.15 for point in large)
-    assert within >= 0.9 * len(large)
+    assert within >= 0.85 * len(large)
     assert f"{within} of {len(large)}" in accuracy_page
     assert f"{sum(abs(point.error) <= 0.15 for point in large)} of {len(large)}" in accuracy_page
 

@@ -133,7 +133,9 @@ def test_paths_follow_wires_and_share_them_fairly(seed):
 
 
 def test_a_healthy_server_gives_every_gpu_what_the_collective_model_assumes():
-    ceiling = collectives.predict("sendrecv", 2**30, Cluster(nodes=2)).ceiling_bytes_per_s
+    ceiling = collectives.predict(
+        "sendrecv", 2**30, Cluster(nodes=2, gpus_per_node=1, nics_per_node=1)
+    ).ceiling_bytes_per_s
     assert trace(Server(), load="busy").gbps == pytest.approx(units.gbps(ceiling))
 
 
@@ -158,7 +160,7 @@ def test_more_mispaired_nics_never_help_and_one_server_alone_does_not_mind(colle
 
 def test_the_worst_fault_counts_and_a_penalty_comes_on_top():
     def transfer_s(**trouble):
-        return collectives.predict("alltoall", 2**30, Cluster(nodes=4), **trouble).transfer_s
+        return collectives.predict("broadcast", 2**30, Cluster(nodes=4, nic_gbps=100), **trouble).transfer_s
 
     half, quarter = Fault("shared_nic", count=2), Fault("shared_nic", count=4)
     assert transfer_s(faults=[half, quarter]) == pytest.approx(4 * transfer_s())

@@ -25,6 +25,7 @@ from aifabric_widgets.models import (
     traffic,
     wiring,
 )
+from aifabric_widgets.models.communication import _algorithms, _group
 from aifabric_widgets.models.fabric import ROUTINGS, WIRINGS
 from tests.networks import networks
 
@@ -194,7 +195,9 @@ def test_a_perfect_fabric_carries_a_collective_as_fast_as_the_collective_model_s
     cluster = Cluster(nodes=16, nic_gbps=100)
     routed = loads.route_collective(collective, 2**30, wiring.build(cluster, Fabric(name, radix=16, routing="spray")))
     algorithm = "ring" if collective.startswith("all_") else "direct"
-    assert routed.time_s / 0.98 == pytest.approx(collectives.predict(collective, 2**30, cluster, algorithm).transfer_s)
+    wire_s = 2**30 * _algorithms.on_the_wire(collective, algorithm, _group.whole_cluster(cluster)).wire_s_per_byte
+    assert routed.time_s / 0.98 == pytest.approx(wire_s)
+    assert wire_s <= collectives.predict(collective, 2**30, cluster, algorithm).transfer_s < 1.16 * wire_s
     assert routed.penalty.bandwidth_share == pytest.approx(1)
 
 
@@ -205,7 +208,7 @@ def test_oversubscription_reaches_a_collectives_time():
     # Three servers share eight uplinks, and 45 of a GPU's 47 other servers are beyond them.
     slowdown = 3 * 45 / 47
     healthy, slowed = (collectives.predict("alltoall", 2**30, cluster, **more) for more in ({}, {"penalty": penalty}))
-    assert slowed.transfer_s == pytest.approx(slowdown * healthy.transfer_s)
+    assert slowed.transfer_s == pytest.approx(slowdown * healthy.transfer_s, rel=1e-4), "all but a GPU's own copy"
 
 
 def test_on_rails_the_spine_carries_exactly_what_lesson_02_says_crosses_them():

@@ -105,7 +105,7 @@ def test_a_job_inside_one_nvlink_domain_needs_no_network():
 
 def test_the_penalty_slows_a_collective():
     penalty = tenants.example(placement="scattered", in_step=True).shares[0].penalty
-    alone, shared = (collectives.predict("alltoall", 1e9, Cluster(nodes=4), **k) for k in ({}, {"penalty": penalty}))
+    alone, shared = (collectives.predict("sendrecv", 1e9, Cluster(nodes=4), **k) for k in ({}, {"penalty": penalty}))
     assert shared.transfer_s == pytest.approx(4 * alone.transfer_s)
 
 

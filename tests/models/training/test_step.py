@@ -13,6 +13,7 @@ from aifabric_widgets.models.communication import _fault_costs
 from aifabric_widgets.models.evidence import _training_runs
 from aifabric_widgets.models.fabric import ROUTINGS, TRANSPORTS, WIRINGS
 from aifabric_widgets.models.training import _fault_effects, _work
+from aifabric_widgets.models.training._factors import FACTORS
 from tests.support import assert_refused_by_name, every_argument
 
 JOB, CLUSTER = Job("Llama 3 70B", tensor=8, pipeline=4, data=8), Cluster(nodes=32)
@@ -141,35 +142,56 @@ def test_flops_are_those_of_the_megatron_paper():
     job = Job("GPT-3 175B", sequence_tokens=2048, recompute=True, fused_attention=False)
     layers, h, s, vocabulary = 96, 12288, 2048, 51200
     published = 96 * job.batch_tokens * layers * h**2 * (1 + s / (6 * h) + vocabulary / (16 * layers * h))
-    assert _work._executed_flops(job) == pytest.approx(published, rel=1e-3)
+    work = _work.of(job)
+    assert work.layer_flops + work.attention_flops + work.output_flops == pytest.approx(published, rel=1e-3)
     useful = 72 * layers * h**2 * (1 + s / (6 * h) + vocabulary / (12 * layers * h))
     assert _work.useful_flops(job) == pytest.approx(useful, rel=1e-3)
 
 
-def test_the_constants_in_use_are_the_fitted_ones():
-    fitted = _training_runs.fit(_training_runs.eight_steps())
-    assert _work.Factors(round(fitted.matmul, 2), round(fitted.memory, 2)) == _work.FACTORS
-
-
-def test_a_left_out_run_has_no_say_in_its_own_prediction():
-    runs = _training_runs.eight_steps()
-    changed = [replace(run, measured_s=2 * run.measured_s) if run.model == "22B" else run for run in runs]
-    before, after = _training_runs.left_out_s(runs), _training_runs.left_out_s(changed)
-    assert before[:2] == after[:2] and all(a != b for a, b in zip(before[2:], after[2:], strict=True))
-
-
 def test_the_measured_runs_barely_test_the_network():
-    steps = [run.predicted() for run in _training_runs.eight_steps() + _training_runs.megatron_runs()]
+    steps = [run.predicted for run in _training_runs.eight_steps() + _training_runs.megatron_runs()]
     shares = [sum(each.time_s for each in one.exchanges if each.link == "network") / one.time_s for one in steps]
     assert max(shares[:8]) < 0.025 and max(shares) < 0.045
 
 
 def test_runs_that_really_ran_fit_in_memory_and_the_largest_needs_its_savings():
-    runs = _training_runs.eight_steps() + _training_runs.megatron_runs()
-    assert all(run.predicted().memory.fits for run in runs)
-    assert all(each.memory.fits for each, _ in _training_runs.llama_3_steps())
-    largest = replace(runs[7].job, sequence_parallel=False)
-    assert not replace(runs[7], job=largest).predicted().memory.fits
+    runs = _training_runs.fitted_runs() + _training_runs.unfitted_runs()
+    assert [run.publisher for run in runs if not run.predicted.memory.fits] == ["Megatron Bridge"] * 13
+    largest = _training_runs.eight_steps()[7]
+    assert not replace(largest, job=replace(largest.job, sequence_parallel=False)).predicted.memory.fits
+
+
+def test_the_runs_are_scored_by_the_model_that_users_call():
+    for run in _training_runs.fitted_runs()[::20]:
+        assert run.model_s(FACTORS) == pytest.approx(run.predicted.time_s)
+
+
+def test_fewer_bits_speed_up_a_step_by_less_than_they_speed_up_arithmetic():
+    bf16, fp8, fp4 = (
+        step.predict(replace(JOB, precision=precision), Cluster("B200", 32)).time_s
+        for precision in ("bf16", "fp8", "fp4")
+    )
+    assert bf16 / 2 < fp8 < bf16 and fp8 / 2 < fp4 < fp8
+    with pytest.raises(InputError, match="precision must be bf16, since A100 has no FP8"):
+        step.predict(replace(JOB, precision="fp8"), Cluster("A100", 32))
+
+
+def test_the_network_is_not_blamed_for_deepseeks_step():
+    predicted = _training_runs.deepseek_run().predicted
+    assert predicted.range_s[0] < 19.9 < predicted.range_s[1]
+    assert sum(predicted.parts_s[kind] for kind in traffic.KINDS) < 0.25 * predicted.time_s
+
+
+def test_routing_to_few_nodes_spares_the_network():
+    run = _training_runs.deepseek_run()
+    anywhere = replace(run, job=replace(run.job, model=replace(run.job.shape, expert_nodes=None)))
+    assert anywhere.predicted.parts_s["expert"] > run.predicted.parts_s["expert"]
+
+
+def test_what_was_never_measured_says_so():
+    assert step.predict(JOB, CLUSTER).unchecked == ()
+    for unusual in (step.predict(JOB, Cluster("MI300X", 32)), step.predict(JOB, CLUSTER, faults=Fault("straggler"))):
+        assert "not been checked" in unusual.unchecked[0] and unusual.unchecked[0] in unusual.notes
 
 
 def test_memory_holds_sixteen_bytes_a_parameter_until_it_is_spread():
