@@ -51,7 +51,9 @@ class _Progress(Card):
         if following:
             advice = f"{'Go on' if answers else 'Begin'} with {_cards.link(following.file, following.title)}."
         tiles = "".join(_tile(each, each.lesson is following) for each in records)
-        topics = {each.revise: f"{record.lesson.title}: {each._topic}" for record in records for each in record.missed}
+        topics = {
+            each.revise: f"{record.lesson.title}: {each._heading}" for record in records for each in record.missed
+        }
         links = "".join(f"<li>{_cards.link(address, topic)}</li>" for address, topic in topics.items())
         parts = [
             f'<div>{advice}</div><ul class="aif-lessons">{tiles}</ul>',

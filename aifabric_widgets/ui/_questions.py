@@ -24,13 +24,14 @@ class Question(Card):
     """Choosing an option shows whether it is right. Only the first choice counts.
 
     Answers are kept under its `id`, or without one under its words. `revise` links to where it is taught, as in
-    "05_lossless_ethernet.ipynb#How-much-headroom?".
+    "05_lossless_ethernet.ipynb#How-much-headroom?". A quiz is also scored by `topic`, if its questions have them.
     """
 
     text: str
     options: Sequence[Option]
     id: str = field(default="", kw_only=True)
     revise: str = field(default="", kw_only=True)
+    topic: str = field(default="", kw_only=True)
 
     def __post_init__(self) -> None:
         if len(self.options) < 2 or sum(option.right for option in self.options) != 1:
@@ -79,7 +80,7 @@ class Question(Card):
         return next((each.right for each in answers if each.id == self.id), None)
 
     @property
-    def _topic(self) -> str:
+    def _heading(self) -> str:
         return self.revise.partition("#")[2].replace("-", " ") or self.revise
 
 
@@ -140,9 +141,26 @@ class Quiz(Card):
         right, left = tries.count(True), tries.count(None)
         to_come = f"{left} still to answer." if left else "Nothing to revise." if right == len(tries) else ""
         score = _cards.paragraph(to_come, f"Score: {right} of {len(tries)} right at the first try.")
+        if any(each.topic for each in self.questions):
+            return score + self._by_topic(answers)
         missed = [(number, each) for number, each in enumerate(self.questions, 1) if tries[number - 1] is False]
-        links = [f"<li>Question {n}: {_cards.link(each.revise, each._topic)}</li>" for n, each in missed if each.revise]
+        links = [
+            f"<li>Question {n}: {_cards.link(each.revise, each._heading)}</li>" for n, each in missed if each.revise
+        ]
         return score + (f"To revise:<ul>{''.join(links)}</ul>" if links else "")
+
+    def _by_topic(self, answers: Sequence[Answer]) -> str:
+        def row(topic: str) -> str:
+            asked = [each for each in self.questions if each.topic == topic]
+            tries = [each._first_try(answers) for each in asked]
+            missed = [each for each, right in zip(asked, tries, strict=True) if right is False and each.revise]
+            links = dict.fromkeys(_cards.link(each.revise, each._heading) for each in missed)
+            left = f", with {tries.count(None)} to go" if None in tries else ""
+            name, score = html.escape(topic or "Others"), f"{tries.count(True)} of {len(tries)}{left}"
+            return f'<tr><th scope="row">{name}</th><td>{score}</td><td>{"<br>".join(links)}</td></tr>'
+
+        rows = "".join(map(row, sorted({each.topic for each in self.questions})))
+        return f"<table><tr><th>Topic</th><th>Right at the first try</th><th>To revise</th></tr>{rows}</table>"
 
     def _act(self, action: Action) -> str:
         return "".join(each._act(action) for each in self.questions)

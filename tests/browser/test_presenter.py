@@ -58,6 +58,8 @@ def server(browser, folder):
             new_code_cell("import ipywidgets\nipywidgets.interact(lambda n: print('twice is', 2 * n), n=21);"),
         ],
     )
+    quiz = PREDICTION.replace("import Option, Prediction", "import Option, Question, Quiz")
+    write(folder / "quiz.ipynb", [new_code_cell(quiz.replace("Prediction(", "Quiz([Question(").strip() + "])")])
     interacts = [new_code_cell("ipywidgets.interact(lambda n: print(n), n=21);") for _ in range(INTERACTS)]
     write(folder / "interacts.ipynb", [new_code_cell("import ipywidgets"), *interacts, new_markdown_cell("All ran.")])
     before = {path.name: path.read_bytes() for path in folder.iterdir()}
@@ -111,6 +113,49 @@ def test_keys_notes_and_the_larger_screen(browser, server):
         page.reload()
         expect(slide).to_contain_text("They are one program.", timeout=lab.TIMEOUT_MS)
         assert tab.outside_requests == [] and tab.script_errors == []
+
+
+def test_a_reload_ends_the_old_kernel_and_keeps_the_clock(browser, server):
+    def open_notes():
+        with page.expect_popup() as opened:
+            press(page, "n")
+        return opened.value
+
+    with lab.tab(browser, server) as tab:
+        tab.page.clock.set_fixed_time("2026-01-01T09:00:00")
+        page = deck.open_deck(tab)
+        (first,) = [kernel["id"] for kernel in server.api("kernels")]
+        expect(open_notes().locator("time")).to_have_text("0 min")
+        page.clock.set_fixed_time("2026-01-01T09:25:00")
+        page.reload()
+        deck.current(page).wait_for()
+        assert screen.eventually(lambda: first not in [kernel["id"] for kernel in server.api("kernels")])
+        notes = open_notes()
+        expect(notes.locator("time")).to_have_text("25 min")
+        notes.get_by_role("button", name="Restart the clock").click()
+        expect(notes.locator("time")).to_have_text("0 min")
+
+
+def test_the_keyboard_reaches_every_option_and_every_slide(browser, server):
+    with lab.tab(browser, server) as tab:
+        page = deck.open_deck(tab)
+        press(page, "ArrowRight", "Tab", "ArrowDown")
+        expect(page.get_by_role("radio", name="All")).to_be_checked()
+        assert press(page, "ArrowRight") == 2
+        assert press(page, "g", "5", "Enter") == 5
+        assert press(page, "o", "9", "9", "Enter", "ArrowLeft", "Escape") == 5
+        expect(page.locator(".deck-overview")).to_have_count(0)
+        press(page, "o")
+        page.get_by_role("button", name="3 Panel: How long").click()
+        assert deck.look(page).number == 3 and tab.script_errors == []
+
+
+def test_a_quiz_slide_has_its_answer_in_the_notes(browser, server):
+    with lab.tab(browser, server) as tab:
+        page = deck.open_deck(tab, "quiz")
+        with page.expect_popup() as opened:
+            press(page, "n")
+        expect(opened.value.locator(".notes")).to_have_text("Right: All. They are one program.")
 
 
 def test_a_notebook_without_slide_types_is_dealt_onto_slides_that_fit(browser, server):

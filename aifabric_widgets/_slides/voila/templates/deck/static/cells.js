@@ -55,6 +55,7 @@ export function readRuns() {
     const own = paragraphs(notes);
     for (const node of nodes.flatMap(adapted)) {
       const block = { node, cell: id, kind: kindOf(node), step, notes: own };
+      if (block.kind === "question") block.notes = [...own, rightAnswer(node)];
       if (block.kind === "prediction") unanswered.push({ ...block, node: takeAnswer(node), kind: "answer" });
       if (["panel", "figure", "question"].includes(block.kind)) runs.push([block], []);
       else runs.at(-1).push(block);
@@ -115,6 +116,12 @@ function kindOf(node) {
   if (node.querySelector(".aif-panel")) return "panel";
   if (node.matches(".deck-question")) return "question";
   return node.matches(".aif-card:has(input[type=radio])") ? "prediction" : "text";
+}
+
+function rightAnswer(question) {
+  const right = [...question.querySelectorAll("details")].find((option) => option.lastElementChild.textContent.startsWith("✓"));
+  const why = right.lastElementChild.textContent.replace("✓ Right.", "");
+  return element("p", "", `Right: ${right.firstElementChild.textContent.replace(/\.$/, "")}.${why}`);
 }
 
 // The answer leaves the prediction, to come back after the panel.

@@ -3,11 +3,14 @@
 import { element, readRuns, rendered } from "./cells.js";
 import { fit, paginate } from "./layout.js";
 import { openNotes, showNotes } from "./notes.js";
+import { openOverview } from "./overview.js";
 
-const HELP = "→ next · ← back · P the last panel · N notes · F full screen";
+const HELP = "→ next · ← back · O all slides · P the last panel · N notes · F full screen";
 const TAKES_EVERY_KEY = "[role=slider], select, textarea, [contenteditable], input:not([type=radio], [type=checkbox])";
 const TAKES_SPACE = "button, summary, input";
 
+// Voila ends its kernel as the page closes, with a request that needs Jupyter's XSRF cookie. Its own page never sets that.
+if (!document.cookie.includes("_xsrf=")) await fetch(new URL("../../../../lab", import.meta.url)).catch(() => {});
 await rendered();
 const stage = element("main", "deck-stage");
 document.body.append(element("div", "deck", stage));
@@ -56,6 +59,8 @@ function notes() {
   showNotes(slides, at.index);
 }
 
+const overview = () => openOverview(slides, at.index, show);
+
 const KEYS = {
   ArrowRight: forward,
   ArrowDown: forward,
@@ -68,17 +73,20 @@ const KEYS = {
   End: () => show(slides.length - 1, Infinity),
   p: visitPanel,
   n: notes,
+  o: overview,
+  g: overview,
   f: () => (document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen()),
 };
 
 function onKey(event) {
   const { key, target } = event;
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector(".deck-overview")) return;
   if (key === "Escape") return target.blur?.();
   const action = KEYS[key.length === 1 ? key.toLowerCase() : key];
   // A clicker sends Page Up and Page Down, and must work while a slider has the focus. No slider wants a letter.
   const ours = key.startsWith("Page") || (/^[a-z]$/i.test(key) && target.matches("[role=slider]"));
-  const theirs = target.closest(TAKES_EVERY_KEY) || (key === " " && target.closest(TAKES_SPACE));
+  const choosing = ["ArrowUp", "ArrowDown"].includes(key) && target.matches("[type=radio]");
+  const theirs = choosing || target.closest(TAKES_EVERY_KEY) || (key === " " && target.closest(TAKES_SPACE));
   if (!action || (theirs && !ours)) return;
   event.preventDefault();
   event.stopPropagation();

@@ -5,9 +5,13 @@ import { element } from "./cells.js";
 const STYLE = `
   body { max-width: 46em; margin: 1em auto; padding: 0 1em; font: 20px/1.45 system-ui, sans-serif; color: #1c2330; }
   h2 { margin: 1.2em 0 0; color: #5a6474; font-size: 0.75em; letter-spacing: 0.08em; text-transform: uppercase; }
-  time { float: right; font-weight: 650; }
+  aside { float: right; }
+  time { margin-right: 0.6em; font-weight: 650; }
   section:not(.notes) { font-size: 0.85em; }
   section :is(h1, h2) { font-size: 1em; }`;
+
+// Kept for as long as the tab is open, so that a reload does not reset the clock.
+const STARTED = `aifabric-clock ${location.pathname}`;
 
 let speaker = null;
 let clock = 0;
@@ -19,12 +23,20 @@ export function openNotes(onKey) {
   const page = speaker.document;
   page.title = "Speaker notes";
   page.head.append(element("style", "", STYLE));
-  const time = element("time", "", "0 min");
-  page.body.append(time, element("main"));
+  const time = element("time");
+  const restart = element("button", "", "Restart the clock");
+  page.body.append(element("aside", "", time, restart), element("main"));
   speaker.addEventListener("keydown", onKey);
-  const start = Date.now();
+  const tick = () => (time.textContent = `${Math.floor((Date.now() - sessionStorage[STARTED]) / 60_000)} min`);
+  restart.addEventListener("click", () => {
+    sessionStorage[STARTED] = Date.now();
+    restart.blur();
+    tick();
+  });
+  sessionStorage[STARTED] ??= Date.now();
+  tick();
   clearInterval(clock);
-  clock = setInterval(() => (time.textContent = `${Math.floor((Date.now() - start) / 60_000)} min`), 1000);
+  clock = setInterval(tick, 1000);
   addEventListener("pagehide", () => speaker.close());
 }
 
