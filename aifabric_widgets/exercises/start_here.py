@@ -7,18 +7,20 @@ from aifabric_widgets.ui import Exercise, Option, Prediction, Question, Quiz, ma
 __all__ = [
     "copy_a_model",
     "half_speed_link",
+    "one_update",
     "predict_copy",
+    "predict_more_examples",
     "predict_slow_link",
     "quiz",
     "write_the_formula",
 ]
 
 predict_slow_link = Prediction(
-    "One of eight links falls to a quarter of its speed. Sharing the results now takes…",
+    "One of the eight links falls from 400 Gb/s to 100 Gb/s. Sharing now takes…",
     [
         Option(
             "about 10% longer",
-            "The ring has lost only 9% of its total bandwidth, but traffic cannot move to the other links.",
+            "The eight links together have lost only 9% of their speed. But no traffic can go round the slow one.",
         ),
         Option(
             "four times as long for one GPU only",
@@ -31,6 +33,39 @@ predict_slow_link = Prediction(
         ),
     ],
     id="00.predict_slow_link",
+)
+
+predict_more_examples = Prediction(
+    "Each GPU gets twice as many examples in a step. The data that it must share in that step…",
+    [
+        Option("doubles", "The examples are not shared. Only the gradient is, and it is an average over them."),
+        Option("grows a little", "The numbers in the gradient change, but there are no more of them."),
+        Option(
+            "stays the same",
+            "The gradient has one number for each parameter, however many examples went into it.",
+            right=True,
+        ),
+    ],
+    id="00.predict_more_examples",
+)
+
+_PRICE, _GRADIENTS, _LEARNING_RATE = 2, (0, -4, -24, -32), 0.02
+_RISE = -_LEARNING_RATE * sum(_GRADIENTS) / len(_GRADIENTS)
+
+one_update = Exercise(
+    judge=near(
+        _PRICE + _RISE,
+        tolerance=0.002,
+        slips={
+            _PRICE - _RISE: "That moves the wrong way. A negative gradient means that the price should rise.",
+            _PRICE + 4 * _RISE: "That uses the sum of the gradients. Divide it by 4, to get their average.",
+            _RISE: "That is the change. Add it to the old price.",
+        },
+    ),
+    hint="Add the four gradients, and divide by 4. Multiply by 0.02, and subtract the result from the price.",
+    explanation="The sum is −60, so the average is −15. The new price is 2 − 0.02 × (−15) = 2.30 dollars.",
+    solution="answer = 2 - 0.02 * (0 - 4 - 24 - 32) / 4",
+    id="00.one_update",
 )
 
 predict_copy = Prediction(
@@ -104,7 +139,7 @@ quiz = Quiz(
                 Option("To check that the others are alive", "That would take a few bytes. They send gigabytes."),
             ],
             id="00.quiz.why_gpus_talk",
-            revise="00_start_here.ipynb#Training,-for-a-newcomer",
+            revise="00_start_here.ipynb#Why-the-GPUs-must-talk",
         ),
         Question(
             "An H100's NVLink is sold as 900 GB/s. How many 400G NICs would match it?",
@@ -123,12 +158,12 @@ quiz = Quiz(
         Question(
             "Seven links of a ring run at 400G and one at 100G. Which purchase shortens the step?",
             [
-                Option("Mending the one", "Every chunk crosses it, so it alone sets the pace.", right=True),
+                Option("Mending the one", "Every piece crosses it, so it alone sets the pace.", right=True),
                 Option("800G for the seven", "They already spend most of their time waiting for the slow one."),
                 Option("Either, about equally", "A ring depends on its slowest link, and not on the total."),
             ],
             id="00.quiz.which_purchase",
-            revise="00_start_here.ipynb#00-·-Start-here",
+            revise="00_start_here.ipynb#Why-one-slow-link-slows-them-all",
         ),
     ]
 )

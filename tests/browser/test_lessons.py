@@ -68,8 +68,8 @@ def test_a_fresh_copy_shows_pictures_and_quizzes_before_any_run(tab, folder):
 def test_the_first_screen_of_the_course_holds_a_live_picture(tab):
     tab.open(START)
     tab.run_all()
-    panel = tab.panel("slow-link-panel")
+    panel = tab.panel("compute-and-share-figure")
     tab.cell("title")
     tab.settle()
     figures = panel.locator(".aif-figures").bounding_box()
-    assert figures["y"] + figures["height"] / 2 < lab.LAPTOP[1]
+    assert figures["y"] + figures["height"] < lab.LAPTOP[1]

@@ -43,8 +43,8 @@ def test_answers_outlast_the_tab_and_the_kernel_and_two_lessons_share_them(tab, 
     tab.run_all()
     expect(tab.card("answer-1").get_by_role("textbox")).to_have_value("8100 ms")
     expect(tab.card("progress")).to_contain_text("Go on with 02 · Traffic patterns")
-    tab.card("quiz").get_by_role("link", name="Training, for a newcomer").click()
-    expect(tab.page.get_by_role("heading", name="Training, for a newcomer")).to_be_in_viewport()
+    tab.card("quiz").get_by_role("link", name="Why the GPUs must talk").click()
+    expect(tab.page.get_by_role("heading", name="Why the GPUs must talk")).to_be_in_viewport()
     tab.card("progress").get_by_role("link", name="02 · Traffic patterns").first.click()
     tab.page.wait_for_function(f"jupyterapp.shell.currentWidget.title.label === '{TRAFFIC}'")
 
