@@ -14,23 +14,38 @@ __all__ = [
     "predict_faster_nics",
     "predict_pairs",
     "predict_ring",
+    "predict_tree",
     "quiz",
     "read_a_benchmark",
 ]
 
 predict_ring = Prediction(
-    "You go from 4 GPUs to 1,000, each with 1 GB to add up. "
-    "With the best method that needs no help from a switch, what each GPU sends grows…",
+    "A ring grows from 4 GPUs to 1,000, each with a buffer of 1 GB to add up. What each GPU sends grows…",
     [
         Option(
             "by a third",
-            "From 1.5 GB to just under 2 GB. More GPUs mean more steps, but each carries a smaller chunk.",
+            "From 1.5 GB to just under 2 GB. More GPUs mean more hops, but each carries a smaller chunk.",
             right=True,
         ),
-        Option("about 5 times", "That is how the steps of a tree grow. Bytes behave better still."),
-        Option("about 300 times", "Only if every GPU sent its whole buffer to every other. None needs to."),
+        Option("about 5 times", "It grows even less. There are more hops, but think how small each chunk becomes."),
+        Option("about 300 times", "The number of hops grows that much. But each hop carries a far smaller chunk."),
     ],
     id="02.predict_ring",
+)
+
+predict_tree = Prediction(
+    "Six GPUs all-reduce 1 GB. In a ring, that takes 10 hops, and each GPU sends 1.67 GB. "
+    "A simple tree takes only 4 hops. Its busiest GPU sends…",
+    [
+        Option("less than in the ring", "There are fewer hops, but each carries a whole buffer and not a small chunk."),
+        Option("the same as in the ring", "The average GPU does. But a tree does not share the work out evenly."),
+        Option(
+            "more than in the ring",
+            "A GPU in the middle sends 1 GB up, and then 1 GB to each of the two below it. That makes 3 GB.",
+            right=True,
+        ),
+    ],
+    id="02.predict_tree",
 )
 
 predict_faster_nics = Prediction(
@@ -40,7 +55,7 @@ predict_faster_nics = Prediction(
         Option("halves", "Even that is too hopeful. Look at how flat the left of the curve is."),
         Option(
             "hardly changes",
-            "It goes on starting up and on hops from GPU to GPU, which a faster link does not shorten.",
+            "Nearly all of the time is latency, and a faster link does not shorten that.",
             right=True,
         ),
     ],
@@ -48,14 +63,18 @@ predict_faster_nics = Prediction(
 )
 
 predict_pairs = Prediction(
-    "In that layout, what share of all the bytes that a GPU sends leaves its node, through its NIC?",
+    "A job has 8 tensor slices, 2 pipeline stages and 2 copies, on four nodes. "
+    "Of all the bytes that a GPU sends, what share leaves its node through its NIC?",
     [
         Option(
             "Less than 1%",
-            "The talkative tensor groups each fit in a node. The sliver is still about 10 GB a GPU at every step.",
+            "Tensor traffic is by far the largest, and it stays on NVLink. The rest is still about 10 GB a GPU in a step.",
             right=True,
         ),
-        Option("About a quarter", "Even a plain ring leaves a node only once in eight hops."),
+        Option(
+            "About a quarter",
+            "The gradient is large, but it goes once in a step. Tensor traffic goes at every layer of every text.",
+        ),
         Option("About three quarters", "That would be so if every GPU talked equally to every other."),
     ],
     id="02.predict_pairs",
@@ -94,7 +113,8 @@ read_a_benchmark = Exercise(
     unit="GB/s",
 )
 
-_ALLTOALL = collectives.predict("alltoall", 16 * units.GIB, Cluster("H100", nodes=6)).ceiling_bytes_per_s / 1e9
+_GPUS, _NEIGHBOURS, _NIC_GB_PER_S = 48, 7, 49
+_ALLTOALL = _NIC_GB_PER_S * (_GPUS - 1) / (_GPUS - 1 - _NEIGHBOURS)
 
 alltoall_busbw = Exercise(
     judge=near(
@@ -102,12 +122,12 @@ alltoall_busbw = Exercise(
         slips={
             49: "That is one NIC. Some of what a GPU sends stays in its server, and busbw counts that too.",
             8 * 49: "That pools all eight NICs, as a ring does. Here every GPU has its own data for the network.",
-            49 * 48 / 40: "Close. Use 49 GB/s a NIC, and leave out the share that a GPU keeps for itself.",
+            49 * 48 / 40: "Close. Use 49 GB/s a NIC, and leave out the chunk that a GPU keeps for itself.",
         },
         tolerance=0.015,
     ),
-    hint="A GPU has 47 shares to send. How many go through its NIC? The rest travel on NVLink meanwhile.",
-    explanation="40 of the 47 shares use the NIC. In that time all 47 are delivered, so busbw is about 58 GB/s.",
+    hint="A GPU has 47 chunks to send. How many go through its NIC? The rest travel on NVLink meanwhile.",
+    explanation="40 of the 47 chunks use the NIC. In that time all 47 are delivered, so busbw is about 58 GB/s.",
     solution="answer = 49 * 47 / 40",
     id="02.alltoall_busbw",
     unit="GB/s",
@@ -128,7 +148,7 @@ find_the_crossover = Exercise(
             ),
         },
     ),
-    hint="At every step, a GPU pays one hop and sends one chunk. When are the two equal?",
+    hint="At every hop, a GPU pays the latency once and sends one chunk. When do the two take equally long?",
     explanation=(
         "A chunk takes as long as a hop when it is hop_s × the link's rate, and a buffer is n chunks. "
         "So the more GPUs in a ring, the larger a message must be before the links are well used."
@@ -178,7 +198,7 @@ quiz = Quiz(
                 Option("Traffic between data centres", "The term is about servers within one cluster."),
             ],
             id="02.quiz.east_west",
-            revise="02_traffic_patterns.ipynb#Who-talks-to-whom?",
+            revise="02_traffic_patterns.ipynb#Two-kinds-of-traffic,-two-networks",
         ),
         Question(
             "Eight H100s all-reduce 256 MiB at an algbw of 250 GB/s. NVLink runs at 450 GB/s. What is wrong?",
@@ -188,7 +208,7 @@ quiz = Quiz(
                 Option("The data is going through the NICs", "Within a server, NCCL uses NVLink."),
             ],
             id="02.quiz.algbw",
-            revise="02_traffic_patterns.ipynb#How-long-does-it-take?",
+            revise="02_traffic_patterns.ipynb#The-two-rates-that-the-benchmark-prints",
         ),
         Question(
             "“In every backward pass, each GPU exchanges gradients with all the others.” Is that so?",
@@ -208,7 +228,7 @@ quiz = Quiz(
                 ),
             ],
             id="02.quiz.backward_pass",
-            revise="02_traffic_patterns.ipynb#What-does-a-collective-do?",
+            revise="02_traffic_patterns.ipynb#Copy-the-whole-thing",
         ),
         Question(
             "A back-end link averages 20% load over a minute of training. What can you conclude?",

@@ -9,6 +9,24 @@ from tools import lab, lessons, refresh, screen
 
 pytestmark = pytest.mark.browser
 
+_STEPPER = """
+from aifabric_widgets.ui import Diagram, Panel, Readout, Stat, controls
+
+def draw(step, picture):
+    picture.box(40 * step, 40 * step + 30, 20, 50, "compute")
+    with picture.in_flight(by=(40, 0)):
+        picture.box(40 * step - 40, 40 * step - 10, 20, 50, "network")
+
+Panel(
+    "How far has it come?",
+    controls=dict(step=controls.player("Step", {last}, {step})),
+    model=lambda step: step,
+    canvases=[Diagram("A box")],
+    draw=draw,
+    readout=lambda step: Readout([Stat("Steps", f"{{step}} of {last}")], "Done." if step == {last} else "Not yet."),
+)
+"""
+
 
 @pytest.fixture
 def tab(scratch):
@@ -35,7 +53,7 @@ def test_a_fast_drag_ends_on_its_last_value(tab, show):
 def test_everything_works_from_the_keyboard(tab, show):
     panel = show("panels.collective_time()")
     keys = tab.page.keyboard
-    panel.get_by_role("button", name="More").focus()
+    panel.get_by_role("button", name="More").press("Enter")
     keys.press("Tab")
     keys.press("Enter")
     expect(panel).to_contain_text("as pinned")
@@ -68,6 +86,7 @@ def test_a_prediction_works_from_the_keyboard(tab, show):
 
 def test_an_error_shows_in_place_and_goes_away(show):
     panel = show("panels.traffic_matrix()")
+    panel.get_by_role("button", name="More").click()
     before = screen.drawn_data(panel)
     panel.get_by_role("slider", name="Expert parallel").press("ArrowRight")
     expect(panel.get_by_role("alert")).to_contain_text("has no experts")
@@ -84,7 +103,7 @@ def test_hover_gives_values(tab, show):
 
 
 def test_play_runs_to_the_end_and_next_sends_chunks_flying(tab, show):
-    panel = show("panels.collective_steps(gpus=2, step=1)")
+    panel = show(_STEPPER.format(last=2, step=1))
     tab.page.emulate_media(reduced_motion="no-preference")
     panel.locator(".aif-figures").evaluate(
         """(el) => {
@@ -103,8 +122,17 @@ def test_play_runs_to_the_end_and_next_sends_chunks_flying(tab, show):
     expect(panel.get_by_role("button", name="Play")).to_be_visible()
 
 
-def test_reset_stops_a_player(tab, show):
+def test_the_schedule_plays_by_itself_and_next_hop_holds_it_at_a_hop(tab, show):
+    tab.page.emulate_media(reduced_motion="no-preference")
     panel = show("panels.collective_steps()")
+    expect(panel.locator(".aif-clock")).to_have_text("hop 2 of 6", timeout=lab.TIMEOUT_MS)
+    panel.get_by_role("button", name="Next hop").click()
+    expect(panel.locator(".aif-clock")).to_have_text("1 of 6 done")
+    expect(panel.get_by_role("button", name="Play")).to_be_visible()
+
+
+def test_reset_stops_a_player(tab, show):
+    panel = show(_STEPPER.format(last=6, step=0))
     start = panel.locator(".aif-readout").inner_text()
     panel.get_by_role("button", name="Play").click()
     expect(panel.get_by_role("button", name="Pause")).to_be_visible()

@@ -1,5 +1,5 @@
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -14,6 +14,8 @@ _LOOKS: dict[str, tuple[str, Dash, str]] = {
     "inference": ("third", "dashdot", "Inference: small groups in step"),
     "training": ("first", "solid", "Training: each whole job in step"),
 }
+_NAMED_AT: dict[str, tuple[int, Literal["left", "right"]]] = {"web": (3, "right"), "inference": (6, "left")}
+_SAMPLES_PER_FRAME = 4
 _STRIP = 1.4
 _FLOORS = {workload: _STRIP * row for row, workload in enumerate(reversed(bursts.WORKLOADS))}
 
@@ -32,6 +34,7 @@ def averaging(**start: Any) -> Panel:
             "gpus_per_copy": controls.steps("GPUs in an inference group", [2, 4, 8, 16, 32, 64], 8),
             "seed": controls.count("Random seed", 0, 20, 0),
         },
+        more=["duty", "gpus_per_copy", "seed"],
         scenarios={
             "A thousand senders": {"senders": 1024},
             "Many small jobs": {"senders": 1024, "jobs": 64},
@@ -48,7 +51,7 @@ def averaging(**start: Any) -> Panel:
             Chart(
                 "The peak as senders are added",
                 senders,
-                Axis("Peak load", 0, 1.08, format=units.format_share),
+                Axis("Peak load", 0, 1.1, format=units.format_share),
                 share=0.4,
             ),
         ],
@@ -65,15 +68,44 @@ def _draw(load: bursts.Load, strips: Chart, peaks: Chart) -> None:
         tips = [f"{name}. {n:,} senders peak at {share:.0%}" for n, share in zip(_SENDERS, shares, strict=True)]
         peaks.line(_SENDERS, shares, color, width=2.5, dash=dash, tips=tips, pin=True)
         peaks.dot(load.senders, load.peak_share(workload), color, size=10)
-        peaks.key(workload, color, dash)
+        if workload == "training":
+            peaks.text(_SENDERS[-1], shares[-1] + 0.05, workload, color, size="small", align="right", bold=True)
+        else:
+            place, align = _NAMED_AT[workload]
+            peaks.text(
+                _SENDERS[place],
+                shares[place] + 0.04 * (1 if align == "left" else -1),
+                workload,
+                color,
+                size="small",
+                align=align,
+                bold=True,
+            )
     ends = [_SENDERS[0], _SENDERS[-1]]
     peaks.line(ends, [load.uplink_share] * 2, "ink", width=1, dash="dashed")
     peaks.line(ends, [load.duty] * 2, "muted", width=1, dash="dotted")
     levels = sorted([(load.uplink_share, "uplink"), (load.duty, "mean")])
     for (level, label), offset in zip(levels, (-0.03, 0.03), strict=True):
         peaks.text(1, level + offset, label, "muted", size="small", align="left")
+    peaks.handle(
+        "Point on the web's curve", "senders", x=lambda count: count, y=lambda count: load.peak_share("web", count)
+    )
+    peaks.handle("Uplink", "oversubscription", x=2.6, y=lambda ratio: 1 / ratio)
+    _draw_present(load, strips)
     strips.key("what the uplink can carry", "ink", "dashed")
     strips.key("more than that", "bottleneck")
+
+
+def _draw_present(load: bursts.Load, strips: Chart) -> None:
+    """A line that sweeps across the strips, and each strip's load at that line."""
+    time_s = load.time_s[::_SAMPLES_PER_FRAME]
+    shares = {workload: share[::_SAMPLES_PER_FRAME] for workload, share in load.share.items()}
+    strips.play([f"{each:.2f} s" for each in time_s], seconds=16, still=int(shares["training"].argmax()))
+    with strips.moving():
+        for workload, floor in _FLOORS.items():
+            strips.box(time_s - 0.006, time_s + 0.006, floor, floor + 1, "ink")
+            readings = [f"now {each:.0%}" for each in shares[workload]]
+            strips.text(time_s[-1], floor + 1.17, readings, size="small", align="right")
 
 
 def _draw_strip(load: bursts.Load, workload: str, strips: Chart) -> None:

@@ -1,11 +1,22 @@
-"""GPUs drawn as cards of chunks. A chunk has one stripe for each GPU whose number is in it."""
+"""GPUs drawn as cards of chunks, with a whole schedule played on them.
 
-from typing import Literal
+A chunk has one stripe for each GPU whose number is in it.
+"""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, cast
+
+import numpy as np
 
 from aifabric_widgets.models import schedules
 from aifabric_widgets.ui import Diagram
 
+# A hop is one frame at rest, and then three in flight.
+FRAMES_PER_HOP = 4
+_SECONDS_PER_HOP = 2.2
 _STRIPE_SHARE = 0.42
+LETTERS = "ABCDEF"
+_OUTLINES = {"wait": 1, "network": 3, "first": 4}
 _HEADER = 19
 _PADDING = 5
 _RINGS: dict[int, list[complex]] = {
@@ -17,40 +28,58 @@ _RINGS: dict[int, list[complex]] = {
 }
 
 
-def draw(progress: schedules.Progress, canvas: Diagram) -> None:
-    plan = progress.schedule
-    scene = _Scene(canvas, plan)
-    moves = plan.steps[progress.step - 1] if progress.step else ()
-    active = {(move.source, move.target) for move in moves}
-    for pair in sorted({tuple(sorted((move.source, move.target))) for step in plan.steps for move in step}):
-        if pair not in active and pair[::-1] not in active:
-            scene.idle_link(*pair)
-    for source, target in sorted(active):
-        scene.busy_link(source, target, two_way=(target, source) in active)
+class _Chunk(NamedTuple):
+    """What one chunk looks like in one frame."""
 
-    received = {(move.target, move.into) for move in moves}
+    centre: complex
+    value: int
+    origins: tuple[int, ...]
+    outline: str
+    is_seen: bool = True
+
+
+def draw(progress: schedules.Progress, canvas: Diagram, follow: int) -> None:
+    plan = progress.schedule
+    hops = len(plan.steps)
+    follow = follow if follow < plan.gpus else -1
+    states = [schedules.progress(plan.collective, plan.gpus, hop, plan.algorithm) for hop in range(hops + 1)]
+    frames = [divmod(frame, FRAMES_PER_HOP) for frame in range(hops * FRAMES_PER_HOP + 1)]
+    clock = [f"hop {hop + 1} of {hops}" if part else f"{hop} of {hops} done" for hop, part in frames]
+    canvas.play(clock, seconds=_SECONDS_PER_HOP * hops, still=progress.step * FRAMES_PER_HOP)
+
+    scene = _Scene(canvas, plan)
+    pairs = {(move.source, move.target) for step in plan.steps for move in step}
+    for source, target in sorted(pairs):
+        if (target, source) not in pairs or source < target:
+            scene.link(source, target, two_way=(target, source) in pairs)
+
+    def resting(row: int, chunk: int, hop: int) -> _Chunk:
+        is_new = hop > 0 and any((move.target, move.into) == (row, chunk) for move in plan.steps[hop - 1])
+        outline = "first" if chunk == follow else "network" if is_new and follow < 0 else "wait"
+        return _Chunk(
+            scene.chunk_centre(row, chunk), states[hop].values[row][chunk], states[hop].origins[row][chunk], outline
+        )
+
+    def flying(slot: int, hop: int, part: int) -> _Chunk:
+        """At rest it is hidden at the end of its last flight, so that it glides all the way there."""
+        step = max(hop - (not part), 0)
+        move = plan.steps[step][slot % len(plan.steps[step])]
+        start, end = resting(move.source, move.chunk, step), scene.chunk_centre(move.target, move.into)
+        way = (part - 1) / (FRAMES_PER_HOP - 1) if part else 1
+        is_seen = bool(part) and slot < len(plan.steps[step]) and follow in (-1, move.chunk)
+        return start._replace(centre=start.centre + way * (end - start.centre), outline="network", is_seen=is_seen)
+
     for row in range(len(progress.values)):
         scene.card(row)
         for chunk in range(plan.gpus):
-            scene.chunk(progress, row, chunk, lit=(row, chunk) in received)
-    if moves:
-        _replay(scene, progress, moves)
-
+            by_hop = [resting(row, chunk, hop) for hop in range(hops + 1)]
+            scene.chunk([by_hop[hop] for hop, _ in frames])
+    for slot in range(max(map(len, plan.steps))):
+        scene.chunk([flying(slot, hop, part) for hop, part in frames])
+    for chunk in range(plan.gpus):
+        scene.offer(chunk, is_followed=chunk == follow)
     for gpu in range(plan.gpus):
         canvas.key(f"{'from ' if gpu == 0 else ''}GPU {gpu}", f"origin{gpu}")
-
-
-def _replay(scene: "_Scene", progress: schedules.Progress, moves: tuple[schedules.Transfer, ...]) -> None:
-    """Receivers keep their old look while the chunks are on their way."""
-    plan = progress.schedule
-    before = schedules.progress(plan.collective, plan.gpus, progress.step - 1, plan.algorithm)
-    with scene.canvas.in_flight():
-        for row, chunk in sorted({(move.target, move.into) for move in moves}):
-            scene.chunk(before, row, chunk)
-    for move in moves:
-        way = scene.chunk_centre(move.target, move.into) - scene.chunk_centre(move.source, move.chunk)
-        with scene.canvas.in_flight(by=(way.real, way.imag)):
-            scene.chunk(before, move.source, move.chunk, lit=True)
 
 
 class _Scene:
@@ -77,35 +106,43 @@ class _Scene:
         across = (chunk - (self._plan.gpus - 1) / 2) * self._chunk.real
         return self._centres[row] + complex(across, (_HEADER - _PADDING) / 2)
 
-    def chunk(self, progress: schedules.Progress, row: int, chunk: int, lit: bool = False) -> None:
-        centre, origins = self.chunk_centre(row, chunk), progress.origins[row][chunk]
-        left, right = centre.real - self._chunk.real / 2 + 1, centre.real + self._chunk.real / 2 - 1
-        top, bottom = centre.imag - self._chunk.imag / 2, centre.imag + self._chunk.imag / 2
-        colors = [f"origin{gpu}" for gpu in origins]
-        tip = f"Chunk {chunk} holds data from GPU {' + '.join(map(str, origins))}" if origins else "Empty"
-        fill = colors[0] if origins and not self._sums else "pale"
-        self.canvas.box(left, right, top, bottom, fill, outline="wait", tip=tip)
-        if not origins:
-            return
+    def chunk(self, looks: Sequence[_Chunk]) -> None:
+        """One chunk, as it looks in each frame."""
+        centres = np.array([look.centre for look in looks])
+        x, y = (side if np.ptp(side) else side[0] for side in (centres.real, centres.imag))
+        left, right = x - self._chunk.real / 2 + 1, x + self._chunk.real / 2 - 1
+        top, bottom = y - self._chunk.imag / 2, y + self._chunk.imag / 2
         stripe_top = bottom - _STRIPE_SHARE * self._chunk.imag if self._sums else bottom
-        if self._sums:
-            stripe = (right - left) / self._plan.gpus
-            lefts = [left + gpu * stripe for gpu in origins]
-            self.canvas.box(lefts, [x + stripe for x in lefts], stripe_top, bottom, colors)
-        if lit:
-            self.canvas.box(left, right, top, bottom, fill, alpha=0, outline="network", width=3.5)
-        value = str(progress.values[row][chunk])
-        self.canvas.text(centre.real, (top + stripe_top) / 2 + 1, value, "on_pale", size=self._text_size, bold=True)
+        stripe = (self._chunk.real - 2) / self._plan.gpus
+        fills = [f"origin{look.origins[0]}" if look.origins and not self._sums else "pale" for look in looks]
+        with self.canvas.moving():
+            self.canvas.box(left, right, top, bottom, fills, alpha=[float(look.is_seen) for look in looks])
+            for gpu in range(self._plan.gpus if self._sums else 0):
+                holds = [float(look.is_seen and gpu in look.origins) for look in looks]
+                if any(holds):
+                    start = left + gpu * stripe
+                    self.canvas.box(start, start + stripe, stripe_top, bottom, f"origin{gpu}", alpha=holds)
+            for outline in sorted({look.outline for look in looks}):
+                width = np.array([look.is_seen and look.outline == outline for look in looks]) * _OUTLINES[outline]
+                self.canvas.box(left, right, top, bottom, "pale", alpha=0, outline=outline, width=cast(float, width))
+            values = [str(look.value) if look.is_seen and look.origins else "" for look in looks]
+            self.canvas.text(x, (top + stripe_top) / 2 + 1, values, "on_pale", size=self._text_size, bold=True)
 
-    def idle_link(self, one: int, other: int) -> None:
-        start, end = self._edges(one, other)
-        self.canvas.line([start.real, end.real], [start.imag, end.imag], "wait", width=1.5)
+    def offer(self, chunk: int, is_followed: bool) -> None:
+        """A click on one of GPU 0's chunks follows it, and a second click lets it go."""
+        centre, size = self.chunk_centre(0, chunk), self._chunk
+        tip = "Show all the chunks again" if is_followed else "Follow this chunk"
+        sets = {"follow": -1 if is_followed else chunk}
+        self.canvas.touch(
+            f"Chunk {LETTERS[chunk]}", centre.real, centre.imag, sets, width=size.real, height=size.imag, tip=tip
+        )
 
-    def busy_link(self, source: int, target: int, two_way: bool) -> None:
+    def link(self, source: int, target: int, two_way: bool) -> None:
         start, end = self._edges(source, target)
-        aside = 6j * (end - start) / abs(end - start) if two_way else 0
-        start, end = start + aside, end + aside
-        self.canvas.arrow((start.real, start.imag), (end.real, end.imag), "network", width=3)
+        if two_way:
+            self.canvas.line([start.real, end.real], [start.imag, end.imag], "wait", width=2)
+        else:
+            self.canvas.arrow((start.real, start.imag), (end.real, end.imag), "ghost", width=2)
 
     def _edges(self, source: int, target: int) -> tuple[complex, complex]:
         """Where the line between two cards leaves one and meets the other."""

@@ -1,7 +1,9 @@
-"""Time and busbw against message size: the model's curves, their limits, and a real cluster's points."""
+"""Time and busbw against message size: the model's curves, their range and limits, and a real cluster's points."""
 
 from dataclasses import replace
 from typing import NamedTuple
+
+import numpy as np
 
 from aifabric_widgets import catalog, units
 from aifabric_widgets.models import Cluster, collectives
@@ -31,12 +33,21 @@ def draw(chosen: collectives.Prediction, time: Chart, busbw: Chart, measured: st
     busbw.title, busbw.y = "Bus bandwidth", replace(busbw.y, high=busbw_axis)
     _draw_floor(chosen, time)
     _draw_ceiling(chosen, busbw)
-    for algorithm in collectives.algorithms(chosen.collective, chosen.cluster):
-        _draw_curve(chosen, algorithm, time, busbw)
+    curves = {
+        algorithm: [collectives.predict(chosen.collective, size, chosen.cluster, algorithm) for size in SIZES]
+        for algorithm in collectives.algorithms(chosen.collective, chosen.cluster)
+    }
+    for algorithm, curve in curves.items():
+        _draw_curve(curve, algorithm == chosen.algorithm, time, busbw)
+    _name_curves(list(curves.values()), time)
+    _draw_range(curves[chosen.algorithm], time, busbw)
     color = ALGORITHMS[chosen.algorithm].color
     time.dot(chosen.size_bytes, chosen.time_s, color, size=14, pin=True)
     busbw.dot(chosen.size_bytes, chosen.busbw_bytes_per_s / 1e9, color, size=14, pin=True)
-    time.key("your size", color, "dot")
+    times_s = [each.time_s for each in curves[chosen.algorithm]]
+    time.handle(
+        "Size on the curve", "size_bytes", x=lambda size: size, y=lambda size: float(np.interp(size, SIZES, times_s))
+    )
     _draw_measured(chosen, measured, time, busbw)
 
 
@@ -48,7 +59,7 @@ def _draw_floor(chosen: collectives.Prediction, time: Chart) -> None:
     if crossover < largest / 8:
         time.line([crossover, largest], [floor_s, floor_s * largest / crossover], "muted", width=1, dash="dotted")
         time.line([crossover] * 2, [floor_s, floor_s * 0.7], "muted", width=1)
-        time.text(crossover, floor_s * 0.48, "crossover", "muted", size="small")
+        time.text(crossover, floor_s * 0.55, "crossover", "muted", size="small")
 
 
 def _draw_ceiling(chosen: collectives.Prediction, busbw: Chart) -> None:
@@ -64,14 +75,34 @@ def _draw_ceiling(chosen: collectives.Prediction, busbw: Chart) -> None:
         busbw.text(SIZES[0], max(0, level + side * 0.04 * top), label, "muted", size="small", align="left")
 
 
-def _draw_curve(chosen: collectives.Prediction, algorithm: str, time: Chart, busbw: Chart) -> None:
-    look, in_use = ALGORITHMS[algorithm], algorithm == chosen.algorithm
-    curve = [collectives.predict(chosen.collective, size, chosen.cluster, algorithm) for size in SIZES]
+def _draw_curve(curve: list[collectives.Prediction], in_use: bool, time: Chart, busbw: Chart) -> None:
+    look = ALGORITHMS[curve[0].algorithm]
     times_s, rates = [each.time_s for each in curve], [each.busbw_bytes_per_s for each in curve]
     tips = [_tip(look.name, *point) for point in zip(SIZES, times_s, rates, strict=True)]
     for chart, values in ((time, times_s), (busbw, [rate / 1e9 for rate in rates])):
         chart.line(SIZES, values, look.color, width=3 if in_use else 2, dash=look.dash, tips=tips, pin=in_use)
-    time.key(look.name, look.color, look.dash)
+
+
+def _name_curves(curves: list[list[collectives.Prediction]], time: Chart) -> None:
+    """Curves may share a floor, so the names stand in a row above them all, each with a line down to its own."""
+    above_s = 5 * max(curve[0].time_s for curve in curves)
+    for place, curve in enumerate(curves):
+        point = curve[2 + 4 * place]
+        look = ALGORITHMS[point.algorithm]
+        time.line([point.size_bytes] * 2, [point.time_s, above_s], look.color, width=1)
+        time.text(point.size_bytes, 1.5 * above_s, look.name, look.color, size="small", bold=True)
+
+
+def _draw_range(curve: list[collectives.Prediction], time: Chart, busbw: Chart) -> None:
+    look = ALGORITHMS[curve[0].algorithm]
+    quickest_s, slowest_s = np.transpose([each.range_s for each in curve])
+    credited_gb = np.array([each.busbw_bytes_per_s * each.time_s / 1e9 for each in curve])
+    top = max(busbw.y.high, curve[0].ceiling_bytes_per_s / 1e9)
+    there_and_back = [*SIZES, *SIZES[::-1]]
+    time.area(there_and_back, [*quickest_s, *slowest_s[::-1]], look.color, alpha=0.18)
+    rates = np.concatenate([credited_gb / quickest_s, (credited_gb / slowest_s)[::-1]])
+    busbw.area(there_and_back, np.minimum(rates, top), look.color, alpha=0.18)
+    time.key(f"Shaded: where four real runs in five fall ({look.name})", look.color)
 
 
 def _draw_measured(chosen: collectives.Prediction, name: str, time: Chart, busbw: Chart) -> None:

@@ -1,24 +1,22 @@
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from aifabric_widgets import _checks, catalog, units
 from aifabric_widgets.models import Cluster, Job, traffic
-from aifabric_widgets.ui import Axis, Chart, Panel, Readout, Stat, call, controls
+from aifabric_widgets.panels._traffic_patterns import peers_drawing
+from aifabric_widgets.panels._traffic_patterns.peers_drawing import GPUS_PER_NODE, PATHS
+from aifabric_widgets.ui import Axis, Chart, Diagram, Panel, Readout, Stat, call, controls
 
-_GPUS_PER_NODE = 8
-_PATHS = {
-    "nvlink": ("on NVLink", "nvlink"),
-    "rail": ("along a rail", "network"),
-    "cross_rail": ("across rails", "spine"),
-}
 _LEAST_BYTES, _MOST_BYTES = 1e8, 1e13
 
 
 def traffic_matrix(**start: Any) -> Panel:
     """Who talks to whom?"""
     kinds = {row: kind.capitalize() for row, kind in enumerate(traffic.KINDS)}
-    sent = Axis("Bytes a step (log scale)", _LEAST_BYTES, 10 * _MOST_BYTES, log=True, format=units.format_bytes)
+    sizes = {size: units.format_bytes(size) for size in (1e9, 1e12)}
+    sent = Axis("Bytes in a step (log scale)", _LEAST_BYTES, 10 * _MOST_BYTES, log=True, ticks=sizes)
     return Panel(
         "Who talks to whom?",
         controls={
@@ -32,9 +30,11 @@ def traffic_matrix(**start: Any) -> Panel:
             "batch_sequences": controls.steps("Texts in a batch", [64, 128, 256, 512, 1024], 128, "{:,}".format),
             "sequence_tokens": controls.steps("Tokens in a text", [2048, 8192, 32768, 131072], 8192, "{:,}".format),
             "kind": controls.menu("Traffic in the matrix", ["all", *traffic.KINDS], "all"),
+            "sender": controls.count("Chosen GPU", 0, 31, 0),
         },
-        more=["nodes", "batch_sequences", "sequence_tokens", "kind"],
-        display=["kind"],
+        more=["model", "context", "expert", "nodes", "batch_sequences", "sequence_tokens", "kind", "sender"],
+        display=["kind", "sender"],
+        adapt=_fit_sender,
         scenarios={
             "A small model, data only": {"model": "Llama 3 8B", "tensor": 1, "pipeline": 1},
             "Tensor group too wide": {"tensor": 16},
@@ -43,8 +43,9 @@ def traffic_matrix(**start: Any) -> Panel:
         },
         model=_model,
         canvases=[
-            Chart("Every pair of GPUs (stronger colour is more bytes)", _gpu_axis(4), _gpu_axis(4), share=0.5),
-            Chart("What the average GPU sends", sent, Axis("", 4.5, -0.5, ticks=kinds, grid=False), share=0.5),
+            Diagram("Whom one GPU sends to", share=0.34),
+            Chart("Every pair of GPUs", _gpu_axis(4), _gpu_axis(4), share=0.38),
+            Chart("What the average GPU sends", sent, Axis("", 4.5, -0.5, ticks=kinds, grid=False), share=0.28),
         ],
         draw=_draw,
         readout=readout,
@@ -52,12 +53,16 @@ def traffic_matrix(**start: Any) -> Panel:
     )
 
 
+def _fit_sender(shown: Mapping[str, Any]) -> None:
+    shown["sender"].max = shown["nodes"].value * GPUS_PER_NODE - 1
+
+
 def _ways(count: float) -> str:
     return "off" if count == 1 else f"{count} ways"
 
 
 def _model(model: str, nodes: int, tensor: int, context: int, pipeline: int, **rest: Any) -> object:
-    gpus, per_copy = nodes * _GPUS_PER_NODE, tensor * context * pipeline
+    gpus, per_copy = nodes * GPUS_PER_NODE, tensor * context * pipeline
     if gpus % per_copy:
         raise _checks.InputError(
             f"One copy of the model needs tensor × context × pipeline = {per_copy} GPUs, and {gpus} GPUs do "
@@ -73,24 +78,27 @@ def _model(model: str, nodes: int, tensor: int, context: int, pipeline: int, **r
 
 
 def _gpu_axis(nodes: int, sender: bool = False) -> Axis:
-    gpus = nodes * _GPUS_PER_NODE
-    ticks = {(node + 0.5) * _GPUS_PER_NODE: f"node {node}" if nodes <= 4 else f"{node}" for node in range(nodes)}
+    gpus = nodes * GPUS_PER_NODE
+    ticks = {(node + 0.5) * GPUS_PER_NODE: str(node) for node in range(nodes)}
     if sender:
-        return Axis("From", gpus, 0, ticks=ticks, grid=False)
-    return Axis("To", 0, gpus, ticks=ticks, grid=False)
+        return Axis("From node", gpus, 0, ticks=ticks, grid=False)
+    return Axis("To node", 0, gpus, ticks=ticks, grid=False)
 
 
-def _draw(placed: traffic.Traffic, matrix: Chart, bars: Chart, kind: str) -> None:
+def _draw(placed: traffic.Traffic, nodes: Diagram, matrix: Chart, bars: Chart, kind: str, sender: int) -> None:
+    peers_drawing.draw(placed, nodes, kind, sender)
     _draw_matrix(placed, matrix, kind)
+    matrix.box(0, placed.cluster.gpus, sender, sender + 1, "paper", alpha=0, outline="ink", width=1.5)
+    matrix.handle("Row of the matrix", "sender", x=placed.cluster.gpus, y=lambda gpu: gpu + 0.5)
     _draw_bars(placed, bars)
-    for name, color in _PATHS.values():
+    for name, color in PATHS.values():
         matrix.key(name, color)
 
 
 def _draw_matrix(placed: traffic.Traffic, matrix: Chart, only: str) -> None:
     nodes, gpus = placed.cluster.nodes, placed.cluster.gpus
     matrix.x, matrix.y = _gpu_axis(nodes), _gpu_axis(nodes, sender=True)
-    for edge in range(0, gpus + 1, _GPUS_PER_NODE):
+    for edge in range(0, gpus + 1, GPUS_PER_NODE):
         matrix.line([0, gpus], [edge, edge], "wait", width=1)
         matrix.line([edge, edge], [0, gpus], "wait", width=1)
 
@@ -108,7 +116,7 @@ def _draw_matrix(placed: traffic.Traffic, matrix: Chart, only: str) -> None:
     sizes = size_bytes[source, target]
     names = {size: units.format_bytes(size) for size in set(sizes.tolist())}
     pairs = zip(source.tolist(), target.tolist(), sizes.tolist(), kinds[source, target], strict=True)
-    colors = np.array([color for _, color in _PATHS.values()])
+    colors = np.array([color for _, color in PATHS.values()])
     matrix.box(
         target + 0.06,
         target + 0.94,
@@ -126,23 +134,25 @@ def _draw_bars(placed: traffic.Traffic, bars: Chart) -> None:
         if not by_path:
             bars.text(_LEAST_BYTES * 1.3, row, "none", "muted", size="small", align="left")
         for index, (path, size_bytes) in enumerate(by_path.items()):
-            (where, color), size = _PATHS[path], units.format_bytes(size_bytes)
+            (where, color), size = PATHS[path], units.format_bytes(size_bytes)
             middle, end = row + (index - (len(by_path) - 1) / 2) * 0.3, max(size_bytes, _LEAST_BYTES * 1.1)
             tip = f"{kind.capitalize()} parallel: {size} {where}"
             bars.box(_LEAST_BYTES, end, middle - 0.13, middle + 0.13, color, tip=tip, pin=True)
-            if end < _MOST_BYTES / 2:
+            if end < _MOST_BYTES / 10:
                 bars.text(end * 1.25, middle, size, size="small", align="left")
             else:
                 bars.text(end / 1.25, middle, size, "paper", size="small", align="right", bold=True)
 
 
-def readout(placed: traffic.Traffic) -> Readout:
+def readout(placed: traffic.Traffic, *, sender: int = 0) -> Readout:
     total = placed.sent_bytes()
     leaving = {kind: placed.sent_bytes(kind, "rail") + placed.sent_bytes(kind, "cross_rail") for kind in traffic.KINDS}
     on_network, crossing = sum(leaving.values()), placed.sent_bytes(path="cross_rail")
     heaviest = max(leaving, key=lambda kind: leaving[kind])
     job = placed.job
-    data = f"The {job.gpus} GPUs split the batch {job.data} ways." if job.data > 1 else "The batch is not split."
+    copies = "1 copy" if job.data == 1 else f"{job.data} copies"
+    peers = len(peers_drawing.peers(placed, "all", sender))
+    data = f"{job.gpus} GPUs train {copies} of {job.shape.name}. GPU {sender} sends to {peers} of the other {job.gpus - 1}."
     if not on_network:
         why = "Everything fits in one node, so the network carries nothing."
     else:
