@@ -48,7 +48,8 @@ def paths() -> Iterator[Row]:
         known_miss="The model gives every CPU the forwarding rate that was measured on one newer server.",
         known_error=0.16,
     )
-    yield _rate("200G NIC on PCIe 5 x4", value("desktop_port", "gbps"), _gbps(Server(nic_gbps=200, nic_lanes=4)))
+    one_link = Server(nic_gbps=200, nic_lanes=int(value("desktop_port", "lanes")))
+    yield _rate("200G NIC on PCIe 5 x4", value("desktop_port", "gbps"), _gbps(one_link))
 
     no_peers = Server(nvlink=False, gpudirect=False)
     together, apart = (server_paths.trace(no_peers, "GPU 0", gpu, load="both_ways").gbps for gpu in ("GPU 1", "GPU 2"))

@@ -24,7 +24,7 @@ predict_far_nic = Prediction(
         Option("Still about 396 Gb/s", "The links would allow it. But the path also runs through the CPU."),
         Option(
             "About 150 Gb/s",
-            "That is what was measured. A CPU is built to reach its memory, and makes a poor switch.",
+            "The measurement was 149 Gb/s. A CPU is built to reach its memory, and is slow at forwarding.",
             right=True,
         ),
         Option("Nothing: there is no path", "PCIe is one tree, so there is a path. That is why no error appears."),
@@ -35,8 +35,10 @@ predict_far_nic = Prediction(
 predict_one_slow_nic = Prediction(
     "32 servers have 256 NICs. One NIC is in the wrong slot, and gets 149 Gb/s. A large all-reduce now takes…",
     [
-        Option("0.2% longer", "That is the share of the job's bandwidth that was lost. Collectives do not average."),
-        Option("8% longer", "That would be so if the server's other seven NICs took up the slack."),
+        Option(
+            "0.2% longer", "That is the share of the bandwidth that was lost. But the job waits for its slowest NIC."
+        ),
+        Option("8% longer", "That would be so if the server's other seven NICs could take over part of its slice."),
         Option(
             "2.5 times as long",
             "Each NIC is given an equal slice, and everyone needs the slice that comes last.",
@@ -47,7 +49,7 @@ predict_one_slow_nic = Prediction(
 )
 
 predict_larger_domain = Prediction(
-    "Experts are spread over groups of 64 GPUs. With NVLink domains of 8, the network carries 84% of the job's bytes. "
+    "Experts are spread over groups of 64 GPUs. With NVLink domains of 8, the network carries 79% of the job's bytes. "
     "You make the domains four times as large. Now it carries…",
     [
         Option("About half", "Half of each GPU's group is still outside its domain of 32.", right=True),
@@ -61,14 +63,14 @@ narrow_slot = Exercise(
     judge=near(
         pcie.link_gbps(4, lanes=8),
         slips={
-            128: "Close. The encoding spends 2 bits in every 130.",
+            128: "Close. The link's encoding spends 2 bits in every 130 on keeping its ends in step.",
             pcie.link_gbps(4): "That is 16 lanes, or generation 5, or both directions added.",
             pcie.payload_gbps(4, lanes=8): "That is what is left after packet headers. Give the rate before them.",
             400: "The port still runs at 400G, but PCIe cannot feed it.",
         },
         tolerance=0.01,
     ),
-    hint="Generation 4 makes half as many transfers a second as generation 5, with the same encoding.",
+    hint="A lane of generation 5 signals 32 Gb/s, and one of generation 4 half as much. Both lose 2 bits in 130.",
     explanation=(
         "8 lanes × 16 × 128/130 is 126 Gb/s, a quarter of what the slot should give. "
         "The network's switch still shows a healthy 400G port."
@@ -149,22 +151,22 @@ quiz = Quiz(
         Question(
             "An H100's NVLink is sold as 900 GB/s. How many times as fast as its 400G NIC is that?",
             [
-                Option("2.25", "That sets gigabytes against gigabits."),
+                Option("2.25", "The 900 is in gigabytes, and the 400 is in gigabits."),
                 Option("9", "450 GB/s each way, against 50.", right=True),
                 Option("18", "The 900 is both directions added, and the NIC's 400 is one."),
             ],
             id="03.quiz.nvlink_over_nic",
-            revise="03_inside_the_server.ipynb#Where-does-the-network-start?",
+            revise="03_inside_the_server.ipynb#NVLink:-the-way-round-PCIe",
         ),
         Question(
             "With GPUDirect RDMA, what does the CPU do for a transfer?",
             [
                 Option("It copies the bytes", "The NIC reads and writes the GPU's memory itself."),
-                Option("Nothing at all", "That takes a further feature, GPUDirect Async."),
-                Option("It tells the NIC what to send", "A thread posts the work, and touches no data.", right=True),
+                Option("Nothing at all", "The data avoids the CPU, but the NIC still needs its orders."),
+                Option("It tells the NIC what to send", "It gives addresses, and touches no data.", right=True),
             ],
             id="03.quiz.cpu_role",
-            revise="03_inside_the_server.ipynb#Which-way-do-the-bytes-go?",
+            revise="03_inside_the_server.ipynb#GPUDirect-RDMA",
         ),
         Question(
             "A new server passes a one-way test from each GPU in turn, at full rate. Does that prove GPUDirect is on?",
@@ -174,11 +176,11 @@ quiz = Quiz(
                     "One transfer through host memory can still fill a NIC. Test all GPUs at once, both ways.",
                     right=True,
                 ),
-                Option("Yes, since a copy would halve the rate", "A copy goes up and then down, and PCIe does both."),
+                Option("Yes, since a copy would halve the rate", "Up and down each have their own bandwidth."),
                 Option("Yes, if the label is PIX", "The label describes the wiring, and not the way that bytes take."),
             ],
             id="03.quiz.one_way_test",
-            revise="03_inside_the_server.ipynb#What-does-one-wrong-slot-cost?",
+            revise="03_inside_the_server.ipynb#What-does-the-copy-cost?",
         ),
         Question(
             "Why does a cloud that rents out whole servers put a DPU in each?",
@@ -192,7 +194,7 @@ quiz = Quiz(
                 Option("GPUDirect needs one", "An ordinary RDMA NIC does GPUDirect."),
             ],
             id="03.quiz.dpu",
-            revise="03_inside_the_server.ipynb#What-else-is-in-the-box?",
+            revise="03_inside_the_server.ipynb#When-the-NIC-is-a-computer",
         ),
         Question(
             "Two of an MI300X server's eight GPUs exchange data. Each has 448 GB/s of links. What can the pair use?",
@@ -202,7 +204,7 @@ quiz = Quiz(
                 Option("64 GB/s", "In a mesh, each of the seven links leads to a different GPU.", right=True),
             ],
             id="03.quiz.mesh_pair",
-            revise="03_inside_the_server.ipynb#Which-way-do-the-bytes-go?",
+            revise="03_inside_the_server.ipynb#Not-every-server-is-ours",
         ),
     ]
 )

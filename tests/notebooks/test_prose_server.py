@@ -7,9 +7,11 @@ import pytest
 from aifabric_widgets import catalog, panels, units
 from aifabric_widgets._validation import server as validation
 from aifabric_widgets.exercises import inside_the_server as lesson
-from aifabric_widgets.models import Cluster, Fault, collectives, pcie
+from aifabric_widgets.figures import inside_the_server as figures
+from aifabric_widgets.models import Cluster, Fault, Job, Server, collectives, domains, pcie, server_paths
+from aifabric_widgets.models.evidence import _collective_runs
 from aifabric_widgets.models.host import _server_data
-from tests.support import assert_quoted
+from tests.support import assert_quoted, result_after
 
 quoted = partial(assert_quoted, "03_inside_the_server")
 
@@ -18,15 +20,7 @@ quoted = partial(assert_quoted, "03_inside_the_server")
 def result(request):
     """What one panel gives after a scenario, or Reset, and then some changes."""
     panel = panels.ALL[request.param]()
-
-    def after(scenario=None, **changes):
-        panel.show_scenario(scenario) if scenario else panel.reset()
-        for name, value in changes.items():
-            panel.controls[name].value = value
-        assert panel.error is None
-        return panel.result
-
-    yield after
+    yield partial(result_after, panel)
     panel.close()
 
 
@@ -34,28 +28,72 @@ def on(panel):
     return pytest.mark.parametrize("result", [panel], indirect=True)
 
 
+def test_pcie():
+    lane, link, payload = pcie.link_gbps(5, 1), pcie.link_gbps(5), pcie.payload_gbps(5)
+    port, wide = (server_paths.trace(Server(nic_gbps=gbps)) for gbps in (400, 800))
+    quoted(
+        f"32 × 128 ÷ 130 = {lane:.1f} Gb/s",
+        f"Sixteen lanes carry {link:.0f} Gb/s",
+        f"print {link / 8:.0f} GB/s",
+        f"That leaves **{payload:.0f} Gb/s**",
+        f"take about {1 - port.gbps / 400:.0%}. So a 400G port carries {port.gbps:.0f} Gb/s",
+        f"sends at only {wide.gbps:.0f} Gb/s",
+    )
+    assert payload / link == pytest.approx(0.9)
+    assert (port.narrowest.kind, wide.narrowest.kind) == ("port", "pcie")
+
+
 @on("server_path")
 def test_paths(result):
     near, far = (_server_data.value("near_and_far_nic", field) for field in ("near_gbps", "far_gbps"))
     planned = [units.gbps(each) for each in _server_data.socket_links().values()]
     alone, both, busy = (result(gpudirect=False, load=load).gbps for load in ("alone", "both_ways", "busy"))
-    nvlink, peers = units.gbps(catalog.gpu("H100").nvlink_bytes_per_s), result("GPU to GPU")
+    short, detour = result(), result("Through the CPU")
     quoted(
         f"| {near:.0f} Gb/s, measured",
         f"| {far:.0f} Gb/s, measured",
+        f"gave {near:.0f} Gb/s, which is close to our {short.gbps:.0f}",
+        f"falls from {short.gbps:.0f} Gb/s to {detour.gbps:.0f}",
         f"from {min(planned):.0f} to {max(planned):.0f} Gb/s",
         f"still gets {alone:.0f} Gb/s",
-        f"twice: {both:.0f}.",
-        f"busy it is {busy:.0f}.",
-        f"carries {pcie.link_gbps(5) / 8:.0f} GB/s *each way*, or {pcie.link_gbps(5):.0f} Gb/s",
-        f"{nvlink / pcie.link_gbps(5):.1f} times its PCIe link, and {nvlink / 400:.0f} times its NIC",
-        f"the {peers.gbps / nvlink:.0%} of it",
-        f"the panel shows {units.format_time(peers.latency_s)}",
-        f"one link of {catalog.gpu('MI300X').nvlink_bytes_per_s / 7e9:.0f} GB/s",
+        f"÷ 2 = {both:.0f} Gb/s",
+        f"a quarter of the uplink, or {busy:.0f} Gb/s",
+        f"every GPU gets its {result(load='busy').gbps:.0f} Gb/s",
+        f"the first panel shows {units.format_time(result('GPU to GPU').latency_s)}",
     )
-    assert alone == result().gbps and result(slot="other_socket").gbps == pytest.approx(far)
-    assert result("An 800G NIC").narrowest.kind == "pcie"
+    assert detour.latency_s - short.latency_s == pytest.approx(0.5e-6)
+    assert alone == short.gbps and result(slot="other_socket").gbps == pytest.approx(far)
     assert result("An 800G NIC", pcie_generation=6).narrowest.kind == "port"
+
+
+def test_a_healthy_gb200_is_not_said_to_show_pix():
+    labels = _server_data.labels_behind_cpu("GB200")
+    quoted("a healthy GB200 never shows `PIX`", "A healthy GB200 shows `{}` or `{}`".format(*labels))
+    assert " or ".join(labels) in figures.gb200_path()._repr_svg_()
+    assert server_paths.trace(Server("GB200")).label in labels
+
+
+def test_the_desktops_port_has_the_links_of_its_record():
+    links, lanes, gbps = (int(_server_data.value("desktop_port", field)) for field in ("links", "lanes", "gbps"))
+    quoted(
+        f"over {['one', 'two'][links - 1]} separate PCIe links, each of generation 5 and x{lanes}",
+        f"Each link delivers about {gbps} Gb/s",
+        f"the {links * gbps}G port of a desktop",
+        f"Server(nic_gbps={links * gbps}, nic_lanes={lanes})",
+    )
+
+
+@on("server_path")
+def test_nvlink(result):
+    h100, b200, mi300x = (catalog.gpu(name).nvlink_bytes_per_s / 1e9 for name in ("H100", "B200", "MI300X"))
+    quoted(
+        f"it means {h100:.0f} GB/s each way",
+        f"NVLink is {8 * h100 / pcie.link_gbps(5):.1f} times as fast as the GPU's PCIe link, and {h100 / 50:.0f} times",
+        f"deliver {result('GPU to GPU').gbps / 8 / h100:.0%} of it",
+        f"really have {b200:.0f} GB/s each way, which is sold as {2 * b200:,.0f}",
+        f"seven links of {mi300x / 7:.0f} GB/s",
+        f"That makes {mi300x:.0f} GB/s",
+    )
 
 
 @on("server_path")
@@ -78,47 +116,84 @@ def test_faults(result):
     def slowdown(scenario, **changes):
         return result(scenario, **changes).time_s / result(**changes).time_s
 
+    def row(scenario):
+        penalty = result(scenario).faults[0].penalty(result().cluster)
+        return f"| {392 * penalty.bandwidth_share:.0f} Gb/s | {slowdown(scenario):.1f} times as long |"
+
     one = "One wrong slot"
+    added_s = result(one, size_bytes=4096).time_s - result(size_bytes=4096).time_s
     quoted(
         f"from {units.format_time(result().time_s)} to {units.format_time(result(one).time_s)}",
-        f"{slowdown(one):.1f} times as long",
-        f"512 servers it still takes {slowdown(one, nodes=512):.1f} times",
-        f"is {slowdown('Two across sockets'):.1f} times the healthy",
-        f"only {slowdown(one, size_bytes=4096) - 1:.0%} slower",
-        f"{(1 - 149 / 392) / 256:.1%} longer",
-        f"{1 / (1 - (1 - 149 / 392) / 8) - 1:.0%} longer",
+        f"512 servers, the all-reduce still takes {slowdown(one, nodes=512):.1f} times",
+        f"only {slowdown(one, size_bytes=4096) - 1:.0%} slower. That is a difference of {added_s * 1e6:.0f} µs",
+        f"estimated at {units.gbps(_server_data.socket_links()[Server().cpu]):.0f} Gb/s",
+        *map(row, ("Two GPUs, one NIC", "No GPUDirect", "Two across sockets")),
     )
-    assert 1.85 < slowdown("Two GPUs, one NIC") < 2
+    assert [(option.text, option.right) for option in lesson.predict_one_slow_nic.options] == [
+        (f"{(1 - 149 / 392) / 256:.1%} longer", False),
+        (f"{1 / (1 - (1 - 149 / 392) / 8) - 1:.0%} longer", False),
+        (f"{slowdown(one):.1f} times as long", True),
+    ]
     assert result(one, nic_gbps=100).transfer_s == pytest.approx(result(nic_gbps=100).transfer_s)
+    assert result(size_bytes=4096).latency_s > result(size_bytes=4096).time_s / 2
+
+
+@on("wrong_slot")
+def test_a_slice_by_hand(result):
+    slice_mb = 2**30 / 8 / 1e6
+    gigabits = 2 * slice_mb * 8 / 1e3
+    quoted(f"one slice is {slice_mb:.0f} MB", f"about {2 * slice_mb:.0f} MB, which is {gigabits:.2f} gigabits")
+    for scenario, gbps in ((None, 392), ("One wrong slot", 149)):
+        by_hand_ms = 1e3 * gigabits / gbps
+        quoted(f"| {gbps} Gb/s | {by_hand_ms:.1f} ms |")
+        assert round(1e3 * result(scenario).time_s - by_hand_ms) in (1, 2)
 
 
 @on("network_edge")
 def test_domains(result):
     share = {size: result(nvlink_domain=size).network_share for size in (8, 32, 64, 72)}
-    spilled = result("Tensor 16")
+    usual = domains.split(Job("Llama 3 70B", tensor=8, pipeline=4, data=32), Cluster(nodes=128))
+    spilled, placed = result("Tensor 16"), result().traffic
+    nvlink, nic = spilled.nvlink_bytes / spilled.nvlink_s / 1e9, spilled.network_bytes / spilled.network_s / 1e9
     quoted(
-        f"carries {share[8]:.0%} of the job's bytes",
-        f"from {share[8]:.0%} to {share[32]:.0%}, and then to {share[64]:.0%}",
+        f"only {usual.network_share:.0%} of the job's bytes",
+        f"transfers, or {1 - placed.sent_bytes('expert', 'nvlink') / placed.sent_bytes('expert'):.0%}, cross",
+        f"a little lower, at {share[8]:.0%}",
+        f"from {share[8]:.0%} to {share[32]:.0%} with domains of 32",
+        f"drops to {share[64]:.0%}",
         f"back at {result('Too wide for a rack').network_share:.0%}",
         f"just {spilled.network_share:.0%} of its bytes",
+        f"delivers {nvlink:.0f} GB/s of data, and its 400G NIC delivers {nic:.0f}",
     )
-    assert share[72] == share[64] and spilled.network_s / spilled.nvlink_s == pytest.approx(2, abs=0.1)
+    assert f"carries {share[8]:.0%} of the job's bytes" in repr(lesson.predict_larger_domain)
+    assert share[72] == share[64]
+    others_on_nvlink = placed.sent_bytes(path="nvlink") - placed.sent_bytes("expert", "nvlink")
+    assert others_on_nvlink > (placed.sent_bytes() - placed.sent_bytes("expert")) / 2
+    ratios = spilled.nvlink_bytes / spilled.network_bytes, nvlink / nic, spilled.network_s / spilled.nvlink_s
+    assert list(map(round, ratios)) == [7, 15, 2]
     mended = result("Tensor 16", nvlink_domain=16)
     assert mended.network_s < mended.nvlink_s / 5
 
 
 def test_polaris():
-    def miss(nodes, measured_s):
-        cluster = Cluster("A100", nodes, gpus_per_node=4, nics_per_node=2, nic_gbps=200)
-        return 1 - collectives.predict("all_reduce", 2**30, cluster).time_s / measured_s
+    polaris = (run for run in _collective_runs.runs() if (run.publisher, run.collective) == ("Polaris", "all_reduce"))
+    runs, on_the_cpu = {run.hardware["nodes"]: run for run in polaris}, Fault("mispaired_nic", slot="cpu", count=2)
 
-    rows = [row for row in validation.slowed_collectives() if "Polaris: all_reduce" in row.name]
-    small, large = (next(row for row in rows if row.name.startswith(f"{nodes} ×")) for nodes in (8, 256))
+    def model(nodes, faults=(), algorithm=None):
+        return collectives.predict("all_reduce", 2**30, Cluster(**runs[nodes].hardware), algorithm, faults=faults)
+
+    def short(nodes, faults=()):
+        return 1 - 1e6 * model(nodes, faults).time_s / runs[nodes].time_us[-1]
+
     quoted(
-        f"[(8, {small.published * 1e3:.1f}), (256, {large.published * 1e3:.1f})]",
-        f"from {miss(8, small.published):.0%} and {miss(256, large.published):.0%} to under 1% and {-large.error:.0%}",
+        f"are {short(8):.0%} and {short(256):.0%} too short",
+        f"shrink to {abs(short(8, on_the_cpu)):.0%} and {short(256, on_the_cpu):.0%}",
+        f"still {short(2, on_the_cpu):.0%} too short",
+        f"gives {model(2, on_the_cpu, 'ring').time_s * 1e3:.1f} ms",
+        f"against the measured {runs[2].time_us[-1] / 1e3:.1f}",
     )
-    assert abs(small.error) < 0.01
+    assert sorted(runs) == [2, 8, 256] and model(2, on_the_cpu).algorithm != "ring"
+    assert all(run.calibration and run.size_bytes[-1] == 2**30 for run in runs.values())
 
 
 @pytest.mark.parametrize(

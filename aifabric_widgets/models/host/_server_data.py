@@ -12,6 +12,12 @@ def socket_links() -> dict[str, float]:
     return column("socket_links", "cpu", "bytes_per_s")
 
 
+def labels_behind_cpu(gpu: str) -> tuple[str, ...]:
+    """What `nvidia-smi topo -m` prints for a healthy NIC, if this GPU reaches its NIC through the CPU by design."""
+    record = _data.figure("server", "nic_behind_grace")
+    return tuple(record["labels"]) if gpu == record["gpu"] else ()
+
+
 def value(record: str, field: str) -> float:
     return float(_data.figure("server", record)[field])
 

@@ -48,7 +48,8 @@ class Server:
     ('other_socket', 'own_switch')
 
     `nic_slots` gives one of `SLOTS` for NIC 0, NIC 1 and so on. Those left out are on their GPU's own switch.
-    `gpudirect` lets one device read and write another's memory over PCIe. `gpu` sets only NVLink's rate and shape.
+    `gpudirect` lets one device read and write another's memory over PCIe. `gpu` sets NVLink's rate and shape,
+    and a GB200's labels.
     """
 
     gpu: str | catalog.Gpu = "H100"

@@ -7,6 +7,8 @@ link share it fairly (`flows.py`). The labels are those in the legend of `nvidia
 - A CPU is quick to and from its memory, but slow to forward from one device to another. Each of its PCIe links forwards
   149 Gb/s each way. That was measured on one server, with one transfer (MIT ORCD, in data/server.toml), and is used for
   every CPU. A path across the sockets is held to it too, as well as to the link between them.
+- A GB200 reaches every NIC through its Grace CPU, so its label is never better than NODE. Only the label follows that
+  wiring: its rates are those of the PCIe tree, in which a NIC in its own slot gets the port's full rate.
 - The two legs of a copy overlap perfectly, so rates without GPUDirect are ceilings.
 - Latency is a sum of round figures for the parts on the path. It leaves out software, which costs more.
 """
@@ -217,6 +219,6 @@ def _label(server: Server, source: str, target: str) -> str:
     if graph[source][parts[1]]["kind"] == "nvlink":
         # AMD's tools call a link of their mesh XGMI.
         return "XGMI" if catalog.gpu(server.gpu).mesh else "NV#"
-    if passed["socket"]:
+    if passed["socket"] or _server_data.labels_behind_cpu(catalog.gpu(server.gpu).name):
         return "SYS" if passed["socket"] > 1 else "NODE"
     return "PHB" if passed["bridge"] else "PIX"

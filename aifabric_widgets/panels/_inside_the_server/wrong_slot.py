@@ -1,15 +1,19 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from aifabric_widgets import units
+from aifabric_widgets.figures.inside_the_server import _board, _layout, _links
 from aifabric_widgets.models import Cluster, Fault, Penalty, collectives, server_paths
 from aifabric_widgets.models.communication import _fault_costs
 from aifabric_widgets.panels import _names
-from aifabric_widgets.panels._inside_the_server import board, links
-from aifabric_widgets.ui import Axis, Chart, Diagram, Panel, Readout, Stat, call, controls
+from aifabric_widgets.ui import Diagram, Panel, Readout, Stat, call, controls
 from aifabric_widgets.ui._control import AnyControl
 
 _GPUS = 8
+_BOARD_SHARE = 0.78
+_FRAMES, _SECONDS = 100, 10
 _FAULTS = {
     "None": "none",
     "NIC on the CPU": "cpu",
@@ -35,6 +39,7 @@ def wrong_slot(**start: Any) -> Panel:
             "collective": controls.menu("Collective", _COLLECTIVES, "all_reduce"),
             "nic_gbps": controls.steps("NIC speed", [100, 200, 400], 400, units.format_gbps),
         },
+        more=["count", "collective", "nic_gbps"],
         scenarios={
             "One wrong slot": {"wrong": "same_socket"},
             "Two across sockets": {"wrong": "other_socket", "count": 2},
@@ -44,8 +49,8 @@ def wrong_slot(**start: Any) -> Panel:
         adapt=_adapt,
         model=_model,
         canvases=[
-            Diagram("One server of the job, with each GPU's rate in Gb/s", share=board.SHARE),
-            Chart("One collective", _times(), _rows(0), share=1 - board.SHARE),
+            Diagram("", _layout.WIDTH, _layout.HEIGHT, share=_BOARD_SHARE),
+            Diagram("", height=_layout.HEIGHT, share=1 - _BOARD_SHARE),
         ],
         draw=_draw,
         readout=readout,
@@ -60,20 +65,11 @@ def _adapt(named: Mapping[str, AnyControl]) -> None:
 
 def _model(wrong: str, count: int, collective: str, size_bytes: float, **hardware: Any) -> object:
     faults: dict[str, object] = {}
-    if wrong in links.SLOTS:
+    if wrong in _links.SLOTS:
         faults["faults"] = call(Fault, "mispaired_nic", slot=wrong, count=count)
     elif wrong != "none":
         faults["faults"] = call(Fault, wrong, **({"count": count} if wrong == "shared_nic" else {}))
     return call(collectives.predict, collective, size_bytes, call(Cluster, gpu="H100", **hardware), **faults)
-
-
-def _times() -> Axis:
-    return Axis("Time, against a healthy job's", 0, 5, format=units.format_ratio)
-
-
-def _rows(others: int) -> Axis:
-    ticks = {gpu: f"GPU {gpu}" for gpu in range(_GPUS)} | {_GPUS + 0.4: f"{others:,} more"}
-    return Axis("", _GPUS + 1.1, -1.5, ticks=ticks, grid=False)
 
 
 def _paths(result: collectives.Prediction) -> Mapping[int, server_paths.Path]:
@@ -94,31 +90,41 @@ def _time_s(result: collectives.Prediction, path: server_paths.Path | None = Non
     return collectives.predict(result.collective, result.size_bytes, result.cluster, penalty=penalty).time_s
 
 
-def _draw(result: collectives.Prediction, diagram: Diagram, chart: Chart) -> None:
+def _draw(result: collectives.Prediction, diagram: Diagram, race: Diagram) -> None:
     paths, slowed = _paths(result), _slowed(result)
-    drawn = board.Board(diagram, paths[0].server)
-    notes = [units.format_number(round(path.gbps)) for path in paths.values()]
-    drawn.draw({part for path in paths.values() for part in path.parts}, notes, slowed)
-    for gpu, path in sorted(paths.items(), key=lambda each: each[0] in slowed):
-        if path.parts[0] != f"GPU {gpu}":
-            drawn.light([f"GPU {gpu}", "NVSwitch", path.parts[0]], "nvlink", width=3)
-        drawn.light(path.parts, "bottleneck" if gpu in slowed else "network", width=3.5 if gpu in slowed else 2.5)
-    for link in dict.fromkeys(paths[gpu].narrowest for gpu in slowed):
-        drawn.mark(link)
-    diagram.key("at full rate", "network")
-    diagram.key("slowed", "bottleneck")
-    chart.key("waiting", "wait")
+    now_s = np.linspace(0, result.time_s, _FRAMES)
+    own_s = {gpu: _time_s(result, path) for gpu, path in paths.items()}
+    # At rest, the run shows a moment when every GPU is still sending.
+    still = int(0.85 * (_FRAMES - 1) * min(own_s.values()) / result.time_s)
+    diagram.play([units.format_time(each) for each in now_s], seconds=_SECONDS, still=still)
 
-    healthy_s = _time_s(result)
-    end = result.time_s / healthy_s
-    chart.y = _rows(result.cluster.gpus - _GPUS)
-    rows = [(gpu, _time_s(result, path), gpu in slowed) for gpu, path in paths.items()]
-    for row, own_s, slow in [*rows, (_GPUS + 0.4, healthy_s, False)]:
-        tip = f"At this pace the collective would take {units.format_time(own_s)}"
-        chart.box(0, end, row - 0.36, row + 0.36, "wait", behind=True)
-        chart.box(0, own_s / healthy_s, row - 0.36, row + 0.36, "bottleneck" if slow else "network", tip=tip)
-    chart.line([end, end], [-0.6, _GPUS + 1.1], "ink", width=1.5, pin=True)
-    chart.text(0, -1, f" All finish at {units.format_time(result.time_s)}", size="small", align="left", bold=True)
+    board = _board.Board(diagram, paths[0].server)
+    board.draw(notes={f"GPU {gpu}": f"{path.gbps:.0f}" for gpu, path in paths.items()})
+    for gpu, path in sorted(paths.items(), key=lambda each: each[0] in slowed):
+        gbps = path.gbps * (now_s < own_s[gpu])
+        if path.parts[0] != f"GPU {gpu}":
+            board.light([f"GPU {gpu}", "NVSwitch", path.parts[0]], "nvlink", gbps)
+        board.light(path.parts, "bottleneck" if gpu in slowed else "network", gbps)
+    for link in dict.fromkeys(paths[gpu].narrowest for gpu in slowed):
+        board.mark(link)
+    board.offer_slots("wrong", list(_FAULTS.values())[: len(_links.SLOTS)])
+
+    left, right = 52, race.width - 6
+    px_per_s = (right - left) / result.time_s
+    race.text(
+        8, 18, f"Time spent sending, in\n1 of {result.cluster.nodes:,} servers", size="small", align="left", bold=True
+    )
+    for gpu, time_s in own_s.items():
+        y, done_x, color = 56 + 33 * gpu, left + time_s * px_per_s, "bottleneck" if gpu in slowed else "network"
+        race.text(left - 6, y, f"GPU {gpu}", size="small", align="right")
+        race.box(left, right, y - 12, y + 12, "grid", behind=True)
+        race.box(left, done_x, y - 12, y + 12, color, alpha=0.35, tip=units.format_time(time_s), pin=gpu == 0)
+        if right - done_x > 44:
+            race.text((done_x + right) / 2, y, "waits", "muted", size="small")
+        with race.moving():
+            race.box(left, left + np.minimum(now_s, time_s) * px_per_s, y - 12, y + 12, color)
+    race.line([right, right], [40, 308], width=1.5)
+    race.text(right, 320, f"All done at {units.format_time(result.time_s)}", size="small", align="right", bold=True)
 
 
 def readout(result: collectives.Prediction) -> Readout:
@@ -128,7 +134,7 @@ def readout(result: collectives.Prediction) -> Readout:
     few = f"{slowed} of {gpus:,} GPUs {'is' if slowed == 1 else 'are'} held to {units.format_gbps(slowest.gbps)}"
     few += " (an estimate)" if slowest.label == "SYS" else ""
     if not result.faults:
-        why = f"All {gpus:,} GPUs reach a NIC through their own PCIe switch. Now give one server a fault."
+        why = f"All {gpus:,} GPUs reach a NIC through their own PCIe switch. Drag NIC 0 to another slot."
     elif not slowed:
         why = "The path is longer, but the NIC is still its narrowest link. A faster NIC would expose the fault."
     elif result.latency_s > result.transfer_s:

@@ -193,3 +193,12 @@ def test_a_job_in_one_domain_needs_no_network():
     split = domains.split(Job("Llama 3 8B", data=8), Cluster(nics_per_node=0))
     assert (split.network_share, split.network_s) == (0, 0) and split.nvlink_s > 0
     assert domains.split(Job("Llama 3 8B"), Cluster(gpus_per_node=1)).network_share == 0
+
+
+def test_a_gb200_is_never_pix_to_a_nic_and_still_fills_its_own():
+    cells = {label for row in topo_matrix(Server("GB200")).splitlines()[1:] for label in row.split()[1:]}
+    assert cells == {"NODE", "SYS"}
+    grace, switched = trace(Server("GB200")), trace(Server("B200"))
+    assert (grace.label, switched.label) == ("NODE", "PIX")
+    assert grace.narrowest.kind == "port" and grace.gbps == switched.gbps
+    assert trace(Server("GB200"), "GPU 0", "GPU 1").label == "NV#"

@@ -1,0 +1,51 @@
+"""The figures of lesson 03."""
+
+from aifabric_widgets.figures.inside_the_server._costs import beside_polaris, hidden_fault, slices
+from aifabric_widgets.figures.inside_the_server._nvlink import (
+    link_speeds,
+    rack_of_72,
+    ring_or_all_to_all,
+    switch_or_mesh,
+)
+from aifabric_widgets.figures.inside_the_server._paths import (
+    address_routes,
+    copy_or_direct,
+    crowded_uplink,
+    detour,
+    gb200_path,
+    path_labels,
+    topo_matrix,
+)
+from aifabric_widgets.figures.inside_the_server._pcie import (
+    generations,
+    lanes,
+    narrowest_link,
+    server_parts,
+    whole_server,
+)
+from aifabric_widgets.figures.inside_the_server._ports import dpu, three_networks, unseen_links
+
+__all__ = [
+    "address_routes",
+    "beside_polaris",
+    "copy_or_direct",
+    "crowded_uplink",
+    "detour",
+    "dpu",
+    "gb200_path",
+    "generations",
+    "hidden_fault",
+    "lanes",
+    "link_speeds",
+    "narrowest_link",
+    "path_labels",
+    "rack_of_72",
+    "ring_or_all_to_all",
+    "server_parts",
+    "slices",
+    "switch_or_mesh",
+    "three_networks",
+    "topo_matrix",
+    "unseen_links",
+    "whole_server",
+]
