@@ -17,9 +17,9 @@ __all__ = [
 predict_cores = Prediction(
     "One 400G NIC sends and receives large messages at full rate, with jumbo frames. How many cores does TCP need?",
     [
-        Option("About one", "That was so at 25G. Links have sped up far faster than cores."),
+        Option("About one", "One core is enough at 25G. But links have sped up far faster than cores."),
         Option("About 14", "A core receives about 42 Gb/s, and sending adds half as much.", right=True),
-        Option("About 200", "Only with messages of under a kilobyte, where the calls themselves dominate."),
+        Option("About 200", "It takes that many only for tiny messages, each with its own system call."),
     ],
     id="04.predict_cores",
 )
@@ -27,7 +27,7 @@ predict_cores = Prediction(
 predict_worst_packet = Prediction(
     "A message has ten packets, and the NIC uses go-back-N. Which packet is the most costly to lose?",
     [
-        Option("The first", "Only what was already in flight is resent, and that is as much for any early packet."),
+        Option("The first", "The NAK is back after one round trip, so only the few packets sent by then are resent."),
         Option("They all cost the same", "Nine of them do. Think about how the receiver notices a loss."),
         Option("The last", "No later packet shows the gap. The sender waits for a timer, for seconds.", right=True),
     ],
@@ -38,7 +38,7 @@ predict_goodput = Prediction(
     "A go-back-N flow at 400G has a round trip of 10 µs and packets of 4 KB. At 0.1% loss, its goodput falls by…",
     [
         Option("about a tenth", "One packet in 1,000 is lost, and each loss wastes the 122 in flight.", right=True),
-        Option("about half", "That needs 1,000 packets in flight, to match the 1,000 between losses."),
+        Option("about half", "Each loss would have to waste 1,000 packets. It wastes only those in flight."),
         Option("about nine tenths", "That is the popular claim. It needs about 9,000 packets in flight."),
     ],
     id="04.predict_goodput",
@@ -146,17 +146,17 @@ quiz = Quiz(
                 Option("The NIC runs the transport", "That is CPU offload."),
             ],
             id="04.quiz.kernel_bypass",
-            revise="04_rdma_vs_tcp.ipynb#What-does-the-kernel-cost?",
+            revise="04_rdma_vs_tcp.ipynb#RDMA:-the-NIC-does-the-work",
         ),
         Question(
             "Which needs nothing from the program at the far end, once it is set up?",
             [
-                Option("An RDMA send", "The receiver must first post a buffer for each message."),
+                Option("An RDMA send", "The far program must first say where each message is to go."),
                 Option("A write to a TCP socket", "The far program must read it, and a core must copy it."),
                 Option("An RDMA write", "The far NIC puts the bytes into a registered memory region.", right=True),
             ],
             id="04.quiz.one_sided",
-            revise="04_rdma_vs_tcp.ipynb#What-does-the-kernel-cost?",
+            revise="04_rdma_vs_tcp.ipynb#How-does-a-program-use-RDMA?",
         ),
         Question(
             "RoCEv2 runs over UDP. What makes it reliable?",
@@ -176,17 +176,17 @@ quiz = Quiz(
                 Option("Only with go-back-0", "Even selective repeat cannot notice a lost last packet."),
             ],
             id="04.quiz.one_drop",
-            revise="04_rdma_vs_tcp.ipynb#Does-0.1%-loss-really-cost-10×?",
+            revise="04_rdma_vs_tcp.ipynb#What-happens-when-a-packet-is-lost?",
         ),
         Question(
             "Which of these is congestion control, and not a transport?",
             [
-                Option("Falcon", "That is Google's transport. Its congestion control is Swift."),
-                Option("UET", "That is Ultra Ethernet's transport. Its congestion control is NSCC."),
+                Option("Falcon", "That is Google's transport for RDMA."),
+                Option("UET", "That is Ultra Ethernet's transport."),
                 Option("CUBIC", "It only decides how fast TCP sends. Reno and BBR are its rivals.", right=True),
             ],
             id="04.quiz.not_a_transport",
-            revise="04_rdma_vs_tcp.ipynb#Which-transports-carry-RDMA?",
+            revise="04_rdma_vs_tcp.ipynb#Avoid-loss,-or-repair-it-faster?",
         ),
     ]
 )

@@ -10,7 +10,7 @@ SCHEMES: dict[str, tuple[str, str, Dash]] = {
     "tcp": ("TCP", "second", "dashed"),
     "go_back_0": ("Go-back-0", "fourth", "dotted"),
     "go_back_n": ("Go-back-N", "first", "solid"),
-    "selective": ("Selective", "third", "dashdot"),
+    "selective": ("Selective repeat", "third", "dashdot"),
 }
 
 

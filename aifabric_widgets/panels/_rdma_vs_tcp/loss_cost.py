@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from aifabric_widgets import _data, units
+from aifabric_widgets import units
 from aifabric_widgets.models import recovery
 from aifabric_widgets.panels._rdma_vs_tcp import looks
 from aifabric_widgets.ui import Axis, Chart, Panel, Readout, Stat, call, controls
@@ -12,17 +12,19 @@ from aifabric_widgets.ui._canvas import Dash
 
 _LOSSES = np.geomspace(1e-7, 1e-2, 51)
 _GPUS = [2**power for power in range(4, 18)]
-_GPUS_DRAWN = [round(2 ** (third / 3)) for third in range(12, 52)]
-_COLLECTIVES: dict[str, tuple[str, str, Dash]] = {
-    "all_reduce": ("ring", "ink", "solid"),
-    "alltoall": ("all-to-all", "spine", "dashed"),
+# Each has a name, a colour, a dash, and the height at which its line is labelled.
+_COLLECTIVES: dict[str, tuple[str, str, Dash, float]] = {
+    "all_reduce": ("ring", "ink", "solid", 0.3),
+    "alltoall": ("all-to-all", "spine", "dashed", 0.85),
 }
+_GRIP, _LABEL_GAP = -0.07, 0.06
 
 
 def loss_cost(**start: Any) -> Panel:
     """Does 0.1% loss really cost 10×?"""
-    losses = {loss: _percent(loss) for loss in (1e-6, 1e-5, 1e-4, 1e-3, 1e-2)}
-    share = partial(Axis, low=0, high=1.05, format=units.format_share)
+    ticks = {1e-6: "0.0001%\n1 in a million", 1e-5: "0.001%", 1e-4: "0.01%", 1e-3: "0.1%\n1 in 1,000", 1e-2: "1%"}
+    losses = partial(Axis, "Packets lost", 7e-8, log=True, ticks=ticks)
+    shares = partial(Axis, low=-0.14, high=1.08, ticks={share: f"{share:.0%}" for share in (0, 0.25, 0.5, 0.75, 1)})
     return Panel(
         "Does 0.1% loss really cost 10×?",
         controls={
@@ -37,6 +39,7 @@ def loss_cost(**start: Any) -> Panel:
             ),
             "gpus": controls.steps("GPUs", _GPUS, 1024, "{:,}".format),
         },
+        more=["link_gbps", "mtu_bytes", "message_bytes"],
         scenarios={
             "Small packets": {"mtu_bytes": 1500},
             "Deep queues": {"mtu_bytes": 1500, "round_trip_s": 200e-6},
@@ -44,17 +47,9 @@ def loss_cost(**start: Any) -> Panel:
         },
         model=partial(call, recovery.LossyNetwork),
         canvases=[
+            Chart("What one long flow keeps", losses(0.25), shares("Goodput"), share=0.55, height=340),
             Chart(
-                "One long flow",
-                Axis("Packets lost", 1e-7, 1.3e-2, log=True, ticks=losses),
-                share("Goodput that is left"),
-                share=0.62,
-            ),
-            Chart(
-                "One collective",
-                Axis("GPUs", 13, 1.7e5, log=True, ticks={count: f"{count:,}" for count in _GPUS[::3]}),
-                share("Chance of a timeout"),
-                share=0.38,
+                "How often a collective stalls", losses(0.015), shares("Chance of a timeout"), share=0.45, height=340
             ),
         ],
         draw=_draw,
@@ -68,39 +63,46 @@ def _percent(share: float) -> str:
 
 
 def _draw(network: recovery.LossyNetwork, goodput: Chart, timeouts: Chart) -> None:
-    goodput.box(_LOSSES[0], 1.3e-2, 0, 0.1, "bottleneck", alpha=0.12, behind=True)
-    goodput.text(_LOSSES[1], 0.05, "10× slower, or worse", "bottleneck", size="small", align="left")
-    goodput.line([network.loss] * 2, [0, 1.05], "muted", width=1)
     sweep = [replace(network, loss=loss) for loss in _LOSSES]
-    for scheme, (name, color, dash) in looks.SCHEMES.items():
-        shares = [each.goodput_share(scheme) for each in sweep]
+    _draw_goodput(network, sweep, goodput)
+    _draw_timeouts(network, sweep, timeouts)
+    for chart, name in ((goodput, "Packets lost"), (timeouts, "Packets lost, in the collective")):
+        chart.line([network.loss] * 2, [_GRIP, 1.05], "ink", width=1)
+        chart.handle(name, "loss", lambda loss: loss, _GRIP)
+
+
+def _draw_goodput(network: recovery.LossyNetwork, sweep: list[recovery.LossyNetwork], chart: Chart) -> None:
+    chart.box(_LOSSES[0], _LOSSES[-1], 0, 0.1, "bottleneck", alpha=0.14, behind=True)
+    chart.text(_LOSSES[1], 0.05, "10× slower, or worse", "bottleneck", size="small", align="left")
+    curves = {scheme: [each.goodput_share(scheme) for each in sweep] for scheme in looks.SCHEMES}
+    chart.area([_LOSSES[0], *_LOSSES, _LOSSES[-1]], np.pad(curves["go_back_n"], 1), "first", alpha=0.08)
+    label_y = -_LABEL_GAP
+    for scheme, shares in sorted(curves.items(), key=lambda curve: curve[1][-1]):
+        name, color, dash = looks.SCHEMES[scheme]
         tips = [f"{name} keeps {share:.1%} at {_percent(loss)}" for loss, share in zip(_LOSSES, shares, strict=True)]
-        goodput.line(_LOSSES, shares, color, width=2.5, dash=dash, tips=tips, pin=scheme == "go_back_n")
-        goodput.dot(network.loss, network.goodput_share(scheme), color, size=10)
-        goodput.key(name, color, dash)
-    _draw_measured(goodput)
+        is_main = scheme == "go_back_n"
+        chart.line(_LOSSES, shares, color, width=3.5 if is_main else 2, dash=dash, tips=tips, pin=is_main)
+        chart.dot(network.loss, network.goodput_share(scheme), color, size=10)
+        label_y = min(max(shares[-1], label_y + _LABEL_GAP), 1.04)
+        chart.text(1.25 * _LOSSES[-1], label_y, name.split()[0], color, size="small", align="left", bold=True)
 
-    sweep = [replace(network, gpus=gpus) for gpus in _GPUS_DRAWN]
-    for collective, (name, color, dash) in _COLLECTIVES.items():
-        chances = [each.timeout_chance(collective) for each in sweep]
+
+def _draw_timeouts(network: recovery.LossyNetwork, sweep: list[recovery.LossyNetwork], chart: Chart) -> None:
+    for collective, (name, color, dash, label_y) in _COLLECTIVES.items():
+        chances = np.array([each.timeout_chance(collective) for each in sweep])
         tips = [
-            f"{name}, {n:,} GPUs: {units.format_share(chance)}" for n, chance in zip(_GPUS_DRAWN, chances, strict=True)
+            f"{name} at {_percent(loss)}: {units.format_share(chance)}"
+            for loss, chance in zip(_LOSSES, chances, strict=True)
         ]
-        timeouts.line(_GPUS_DRAWN, chances, color, width=2.5, dash=dash, tips=tips, pin=True)
-        timeouts.dot(network.gpus, network.timeout_chance(collective), color, size=10)
-        timeouts.key(name, color, dash)
-
-
-def _draw_measured(goodput: Chart) -> None:
-    curves = _data.published("goodput_under_loss")
-    for scheme in ("go_back_n", "selective"):
-        name, color, _ = looks.SCHEMES[scheme]
-        rates = curves[f"{scheme}_gbps"]
-        for loss, gbps in zip(curves["loss"], rates, strict=True):
-            if loss <= _LOSSES[-1]:
-                tip = f"{name} on a real 100G NIC: about {gbps} Gb/s (Wang et al., 2023)"
-                goodput.dot(loss, gbps / rates[0], color, size=7, hollow=True, tip=tip)
-    goodput.key("real NICs", "muted", "hollow")
+        chart.area([_LOSSES[0], *_LOSSES, _LOSSES[-1]], np.pad(chances, 1), color, alpha=0.08)
+        chart.line(_LOSSES, chances, color, width=2.5, dash=dash, tips=tips, pin=True)
+        chart.dot(network.loss, network.timeout_chance(collective), color, size=10)
+        loss = _LOSSES[min(int(np.searchsorted(chances, label_y)), len(_LOSSES) - 1)]
+        y = min(label_y, chances[-1])
+        if loss < 1e-4:
+            chart.text(1.4 * loss, y, name, color, align="left", bold=True)
+        else:
+            chart.text(loss / 1.5, y, name, color, align="right", bold=True)
 
 
 def readout(network: recovery.LossyNetwork) -> Readout:
@@ -108,7 +110,7 @@ def readout(network: recovery.LossyNetwork) -> Readout:
     cost = f"is {units.format_ratio(1 / kept)} slower" if kept < 0.995 else "hardly notices"
     sentence = (
         f"Each loss wastes the {network.packets_in_flight:,.0f} packets in flight, so go-back-N {cost}. "
-        f"A ring of {network.gpus:,} GPUs has as many last packets to lose, and an all-to-all has "
+        f"The ring has {network.last_packets('all_reduce'):,} last packets to lose, and the all-to-all has "
         f"{network.last_packets('alltoall'):,}."
     )
     return Readout(
