@@ -9,26 +9,46 @@ __all__ = [
     "lose_a_spine",
     "predict_dead_spine",
     "predict_doubling",
+    "predict_no_collision",
     "predict_slowest",
     "quiz",
     "stay_in_two_tiers",
 ]
 
 predict_doubling = Prediction(
-    "With 64-port switches, 2,048 GPUs need 96 of them. How many do 4,096 GPUs need?",
+    "A non-blocking fabric for 2,048 GPUs needs 96 switches of 64 ports. How many does one for 4,096 GPUs need?",
     [
         Option("About 130", "Nothing is shared as a fabric grows: every GPU needs its own port at each tier."),
         Option("192", "That would be twice the leaves and twice the spines. But a spine has no ports for 128 leaves."),
-        Option("320", "2,048 GPUs fill two tiers exactly. Any more need a third tier.", right=True),
+        Option(
+            "320",
+            "2,048 GPUs fill every port of the spines. Any more need a third tier, as you will see next.",
+            right=True,
+        ),
     ],
     id="06.predict_doubling",
 )
 
+predict_no_collision = Prediction(
+    "A leaf hashes eight flows onto its eight uplinks. How often does every flow get an uplink to itself?",
+    [
+        Option("Nearly always", "That would need the leaf to look for a free uplink. A hash never looks."),
+        Option(
+            "About half of the time",
+            "Even four flows miss each other less often than that. Each further flow finds fewer links free.",
+        ),
+        Option(
+            "About 1 time in 400", "It is like eight people who each pick a number from 1 to 8 in secret.", right=True
+        ),
+    ],
+    id="06.predict_no_collision",
+)
+
 predict_slowest = Prediction(
-    "On a non-blocking fabric with ECMP, 1,024 GPUs each send to one other, and each receives from one. "
+    "On our non-blocking fabric with ECMP, each of the 1,024 GPUs sends one flow and receives one. "
     "Of its 400 Gb/s, the slowest flow gets about…",
     [
-        Option("70 Gb/s", "Somewhere among 2,048 link directions, five or six flows pick the same one.", right=True),
+        Option("70 Gb/s", "With so many links, there is always one that five or six flows all pick.", right=True),
         Option("200 Gb/s", "That is what the average flow gets. A collective does not wait for the average."),
         Option("380 Gb/s", "The capacity is there, but nothing steers the flows onto it."),
     ],
@@ -37,7 +57,7 @@ predict_slowest = Prediction(
 
 predict_dead_spine = Prediction(
     "Eight flows leave a leaf at full rate, each on its own uplink by static routing. One spine of the eight dies. "
-    "The collective's bandwidth falls by…",
+    "The rate of the slowest flow, which the job waits for, falls by…",
     [
         Option("12.5%", "That is the capacity lost. It would be the answer if flows could be split."),
         Option("50%", "One flow moves in with another. Both run at half rate, and the other six wait.", right=True),
@@ -159,11 +179,13 @@ quiz = Quiz(
             "Which failure cuts GPUs off in a plain leaf-spine?",
             [
                 Option("Any spine", "The other spines still join every leaf."),
-                Option("Any leaf", "A NIC has one link, to one leaf. Only the spines have spares.", right=True),
+                Option(
+                    "Any leaf", "A NIC has one link, to one leaf. Only a spine's work can be taken over.", right=True
+                ),
                 Option("None, because the spines form a full mesh", "Spines are not joined to each other at all."),
             ],
             id="06.quiz.cut_off",
-            revise="06_leaf_spine_and_ecmp.ipynb#What-does-a-dead-spine-cost?",
+            revise="06_leaf_spine_and_ecmp.ipynb#And-a-dead-leaf?",
         ),
         Question(
             "Each spine sends everything up the same one of its uplinks, however many queue pairs you add. Why?",
@@ -177,10 +199,41 @@ quiz = Quiz(
                 ),
             ],
             id="06.quiz.polarization",
+            revise="06_leaf_spine_and_ecmp.ipynb#Two-faults-that-look-like-collisions",
+        ),
+        Question(
+            "ECMP balances your web servers' traffic well. Why does it balance training traffic badly?",
+            [
+                Option(
+                    "RoCE packets have no ports to hash", "They are UDP packets, and each queue pair has a source port."
+                ),
+                Option(
+                    "Training has only a few flows, and each can fill a link",
+                    "Chance evens out over thousands of small flows, but not over eight large ones.",
+                    right=True,
+                ),
+                Option("GPUs send larger packets", "The hash places whole flows, whatever the size of their packets."),
+            ],
+            id="06.quiz.few_flows",
             revise="06_leaf_spine_and_ecmp.ipynb#Why-does-a-non-blocking-fabric-congest?",
         ),
         Question(
-            "A dragonfly has 33 groups. One sends all it can to one other, by the shortest path. Its GPUs get…",
+            "You want your switches to choose an uplink for every packet. What must you check first?",
+            [
+                Option(
+                    "That the NICs accept packets out of order",
+                    "Packets on different paths overtake each other, and a plain RoCE NIC takes that for a loss.",
+                    right=True,
+                ),
+                Option("That each tier has its own hash", "That cures polarization. This routing uses no hash."),
+                Option("That the job uses many queue pairs", "Those help a hash. Packet by packet, one is enough."),
+            ],
+            id="06.quiz.out_of_order",
+            revise="06_leaf_spine_and_ecmp.ipynb#How-can-we-spread-the-traffic-better?",
+        ),
+        Question(
+            "From “Going deeper”: a dragonfly has 33 groups. One group sends all that it can to one other, by the "
+            "shortest path. Its GPUs get…",
             [
                 Option("Full rate, because a dragonfly is non-blocking", "Only for traffic that is spread evenly."),
                 Option(

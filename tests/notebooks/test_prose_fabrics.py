@@ -1,171 +1,204 @@
-"""Each computed figure that lessons 06 and 07 quote, taken from the panel that a learner would be looking at."""
+"""Every computed figure that lesson 06 quotes, taken where possible from what a learner would be looking at."""
+
+import re
+from functools import partial
 
 import numpy as np
 import pytest
 
 from aifabric_widgets import panels
-from aifabric_widgets.exercises import rail_topologies
+from aifabric_widgets._validation import fabrics
+from aifabric_widgets.figures import leaf_spine_and_ecmp as figures
 from aifabric_widgets.models import (
     Cluster,
     Fabric,
+    Job,
     collisions,
     dragonfly,
+    flows,
     loads,
     outage,
-    rail_cost,
     routing,
+    step,
     topology,
     wiring,
 )
-from aifabric_widgets.units import format_share, format_time
+from aifabric_widgets.units import format_gbps, format_time
 from tests.support import assert_quoted, result_after
 
-LEAF_SPINE, RAILS = "06_leaf_spine_and_ecmp", "07_rail_topologies"
+quoted = partial(assert_quoted, "06_leaf_spine_and_ecmp")
 
 
-@pytest.fixture
-def shown():
-    made = {}
-
-    def result(name, scenario=None, **values):
-        panel = made.get(name) or made.setdefault(name, panels.ALL[name]())
-        return result_after(panel, scenario, **values)
-
-    yield result
-    for panel in made.values():
-        panel.close()
+def drawn(figure, value=None):
+    """The words in a figure's picture."""
+    if value is not None:
+        figure.control.value = value
+    return " | ".join(re.findall(r">([^<>]+)</(?:text|tspan)>", figure._repr_svg_()))
 
 
-def test_switch_counts(shown):
-    unit, full, next_up = (shown("switch_count", gpus=gpus) for gpus in (256, 2048, 4096))
-    assert [each.part.switches * 64 / each.cluster.gpus for each in (full, next_up)] == [3, 5]
-    assert max(shown("switch_count", spines=4, gpus=n).bisection_gbps for n in (768, 2048)) == unit.bisection_gbps
-    assert [topology.clos_size(16 * 2048 + more, 4 * 64).tiers for more in (0, 1)] == [2, 3]
-    assert dragonfly.dragonfly_size(16384, 64).switches * 64 / 16384 == 4
-    with pytest.raises(ValueError, match="at most 262,656"):
-        dragonfly.dragonfly_size(10**6, 64)
+def test_counting_our_fabric():
+    panel = panels.switch_count()
+    ours, unit = panel.result, result_after(panel, gpus=256)
+    assert ours.switches == 4 * unit.switches
+    quoted(
+        f"÷ 32 = {ours.leaves} leaves",
+        f"= {ours.part.leaf_spine_links:,} uplinks in all",
+        f"÷ 64 = {ours.spines} spines",
+        f"= {ours.switches} switches",
+        f"which makes {ours.link_count:,} cables",
+        f"512 × 400 Gb/s = {format_gbps(ours.bisection_gbps)}",
+        f"1,024 links, or {format_gbps(2 * ours.bisection_gbps)}",
+        f"256 GPUs, {unit.leaves} leaves, {unit.spines} spines and {unit.part.leaf_spine_links} uplinks",
+    )
+
+
+def test_a_third_tier():
+    panel = panels.switch_count()
+    full, next_up = (result_after(panel, gpus=gpus) for gpus in (2048, 4096))
+    assert [each.switches * 64 / each.cluster.gpus for each in (full, next_up)] == [3, 5]
+    for radix, most in ((8, 32), (64, 2048), (256, 16 * 2048)):
+        assert [topology.clos_size(most + more, radix).tiers for more in (0, 1)] == [2, 3]
     paths = [routing.path(next_up, 0, target) for target in (1, 32, 4095)]
     thin, thick = topology.clos_size(3072, 64, 3), topology.clos_size(3072, 64)
-    assert_quoted(
-        LEAF_SPINE,
-        f"2,048 GPUs need {full.switches} of them",
+    quoted(
+        f"give {full.leaves} leaves and {full.spines} spines",
+        f"2,048 GPUs needs {full.switches} switches",
         f"✓ {next_up.switches}.",
-        f"256 GPUs, {unit.leaves} leaves, {unit.spines} spines and {unit.part.leaf_spine_links} uplinks",
+        f"in a switch = {next_up.switches} switches",
         *(f"| {path.switches} | {path.links} |" for path in paths),
         f"needs {thin.switches} switches where three tiers need {thick.switches}",
-        f"1/{1 / dragonfly.dragonfly_size(33 * 512, 64).direct_share:.0f} of full rate",
     )
 
 
-def test_collisions(shown):
-    def slowest(**values):
-        return f"| {shown('hash_collisions', '1,024 GPUs', **values).rates_gbps.min():.0f} Gb/s |"
+def test_paying_less():
+    panel = panels.switch_count()
+    grown = [result_after(panel, "More leaves, same spines", gpus=gpus).bisection_gbps for gpus in (256, 768, 2048)]
+    assert max(grown) == grown[0] == grown[-1]
+    full, thin, planes = (result_after(panel, each) for each in ("16,384 GPUs", "Thin between pods", "Four planes"))
+    assert planes.bisection_gbps == full.bisection_gbps == 4 * thin.bisection_gbps
+    assert planes.link_count > 2 * full.link_count
+    quoted(
+        f"three full tiers need {full.switches:,} switches",
+        f"to 7:1 needs {thin.switches}, and four planes need {planes.switches}",
+    )
 
-    network = shown("hash_collisions", "1,024 GPUs").network
-    shares = np.array([loads.route_pattern("random", 1, network, seed=seed).rates_gbps / 400 for seed in range(40)])
+
+def test_eight_flows():
+    panel = panels.hash_collisions()
+    eight, incast = panel.result, result_after(panel, "Incast")
+    load = eight.link_bytes[eight.network.links.tier == 1, 0][:8] / 1e9
+    with_four = result_after(panel, queue_pairs=4)
+    no_collision = collisions.odds(8, 8).no_collision
+    assert (load == 0).sum() == 3 and f"{load.max():.0%}" in drawn(figures.many_small_flows())
+    assert all(result_after(panel, seed=seed).rates_gbps.min() < 400 for seed in range(21))
+    assert round(1 / no_collision, -2) == 400 and collisions.odds(4, 8).no_collision < 0.5
+    quoted(
+        f"asked for {load.max():.0%} of what",
+        f"÷ 3 = {eight.rates_gbps.min():.0f} Gb/s each",
+        f"should take {format_time(eight.ideal_time_s)}",
+        f"on one link it takes {format_time(eight.time_s)}",
+        f"only {no_collision:.2%} of the time",
+        f"asked for {with_four.time_s / with_four.ideal_time_s:.0%} in place of {load.max():.0%}",
+        f"each still gets only {incast.rates_gbps.max():.0f} Gb/s",
+    )
+
+
+def test_the_same_dice_with_1024_gpus():
+    ours = panels.hash_collisions(gpus=1024, pattern="random").result
+    seeds = [loads.route_pattern("random", 1, ours.network, seed=seed) for seed in range(40)]
+    shares = np.array([each.rates_gbps / 400 for each in seeds])
+    assert ours.rates_gbps.min() == pytest.approx(400 / 6)
     assert 400 * shares.min(axis=1).mean() == pytest.approx(70, abs=5)
-    assert all(shown("hash_collisions", seed=seed).rates_gbps.min() < 400 for seed in range(21))
-    assert shown("hash_collisions", gpus=1024, pattern="next_leaf", routing="static").rates_gbps == pytest.approx(400)
-    polarized = shown("hash_collisions", "Polarization")
-    assert (polarized.link_bytes[polarized.network.links.tier == 2, 0] == 0).mean() == 3 / 4
-    assert_quoted(
-        LEAF_SPINE,
-        f"only {collisions.odds(8, 8).no_collision:.2%} of the time",
+    assert all((each.link_bytes[ours.network.links.tier == 1] == 0).mean() > 1 / 3 for each in seeds[:21])
+    quoted(
         f"average flow gets {shares.mean():.0%} of full rate and the slowest {shares.min(axis=1).mean():.0%}",
         f"about {1 - collisions.odds(1024, 1024).used_share:.0%}, however large",
-        f"By hash {slowest()}",
-        f"each piece {slowest(queue_pairs=16)}",
-        f"each destination {slowest(routing='static')}",
-        f"to the emptiest path {slowest(routing='flowlet')}",
-        f"by the emptiest path {slowest(routing='adaptive')}",
-        f"all paths {slowest(routing='spray')}",
     )
 
 
-def test_failures(shown):
-    spine, link = shown("dead_spine", "One spine, static"), shown("dead_spine", "Just one link")
-    assert spine.time_lost == link.time_lost == shown("dead_spine", "One spine, static", spines=16).time_lost
-    assert_quoted(
-        LEAF_SPINE,
+def test_the_cures():
+    panel = panels.hash_collisions(gpus=1024, pattern="random")
+
+    def slowest(**values):
+        return f"| {result_after(panel, **values).rates_gbps.min():.0f} Gb/s |"
+
+    assert slowest(pattern="next_leaf", routing="static") == "| 400 Gb/s |"
+    assert drawn(figures.static_rule()).count("400 Gb/s") == 4
+    assert "200 Gb/s each" in drawn(figures.static_rule(), "scattered")
+    quoted(
+        f"Nothing {slowest()}",
+        f"on the servers {slowest(queue_pairs=16)}",
+        f"Orderly traffic {slowest(routing='static')}",
+        f"and gaps {slowest(routing='flowlet')}",
+        f"Switches and NICs that can do it {slowest(routing='adaptive')}",
+        f"| NICs that can do it {slowest(routing='spray')}",
+    )
+
+
+def test_what_collisions_cost_the_job():
+    job, cluster = Job("Llama 3 70B", tensor=8, pipeline=2, data=64, interleave=4), Cluster("H100", nodes=128)
+    hashed, cut_up, adaptive = (
+        Fabric("top_of_rack", **choice) for choice in ({}, {"queue_pairs": 4}, {"routing": "adaptive"})
+    )
+    hashed_s, cut_up_s, best_s = (step.predict(job, cluster, each).time_s for each in (hashed, cut_up, adaptive))
+    assert f"{hashed_s:.2f} s" in drawn(figures.step_times())
+    quoted(
+        f"a step takes {best_s:.2f} s. Plain ECMP makes it {hashed_s / best_s - 1:.0%} longer",
+        f"bring that down to {cut_up_s / best_s - 1:.0%}",
+        f"only {loads.route_step(job, wiring.build(cluster, hashed)).spine_share:.0%} of the bytes",
+        f"about {round(1024 * (1 - best_s / hashed_s), -1):.0f} of the 1,024 GPUs",
+    )
+
+
+def test_polarization():
+    polarized = result_after(panels.hash_collisions(), "Polarization")
+    spine_uplinks = polarized.link_bytes[polarized.network.links.tier == 2, 0].reshape(-1, 4)
+    assert ((spine_uplinks > 0).sum(axis=1) == 1).all()
+    assert [drawn(figures.polarization(), same).count("idle") for same in (True, False)] == [3, 0]
+
+
+def test_failures():
+    panel = panels.dead_spine(dead_spines=1)
+    spine, link = panel.result, result_after(panel, "Just one link")
+    static, sprayed, hashed = (spine.after[each] for each in ("static", "spray", "ecmp"))
+    assert spine.time_lost == link.time_lost == result_after(panel, "One spine, static", spines=16).time_lost
+    assert hashed.step == max(each.step for each in spine.after.values())
+    quoted(
         f"is {spine.capacity_lost:.1%} of the capacity",
-        f"runs at {spine.after['static'].slowest_share:.0%}, and the step takes {spine.time_lost:.0%} longer",
+        f"÷ 8 = {400 * sprayed.slowest_share:.0f} Gb/s",
+        f"Both get {400 * static.slowest_share:.0f} Gb/s",
+        f"0.7 + 0.6 = {static.step:.1f} s",
+        f"= {sprayed.step - 0.7:.2f} s, and the step takes {sprayed.step:.2f} s",
+        f"the step {spine.time_lost:.0%} longer. With spraying, it makes the step {sprayed.step - 1:.0%} longer",
         f"dead link, {link.capacity_lost:.1%} of the capacity",
-        f"from {spine.before['ecmp'].slowest_share:.0%} of full rate to {spine.after['ecmp'].slowest_share:.0%}",
+        f"has {link.example.network.leaves} × 8 = {link.example.network.part.leaf_spine_links} uplinks",
+        f"from {spine.before['ecmp'].slowest_share:.0%} of full rate to {hashed.slowest_share:.0%}",
         f"would take {8 * outage.lose(spines=16, network_share=0.25).after['spray'].step:.2f} s",
     )
 
 
-def test_rail_paths(shown):
-    def servers_one_switch_away(scenario, **values):
-        return sum(shown("rail_wiring", scenario, to_server=to, **values).switches < 3 for to in range(16))
-
-    assert [servers_one_switch_away(each) for each in (None, "Along a rail")] == [2, 8]
-    assert servers_one_switch_away("No spines, no PXN", pxn=True) == 16
-    assert [shown("rail_wiring", each).switches for each in ("Across rails", "Across rails, with PXN")] == [3, 1]
-    assert shown("rail_wiring", "No spines, no PXN").problem
-    (switches,) = {shown("rail_wiring", each).network.switches for each in (None, "Along a rail")}
-    assert_quoted(RAILS, f"the same {switches} switches", "reaches eight servers in place of two")
-
-
-def test_rail_traffic(shown):
-    def share(scenario=None, **values):
-        return format_share(shown("rail_traffic", scenario, **values).spine_share)
-
-    rack, rails = shown("rail_traffic"), shown("rail_traffic", "Rings on rails")
-    assert shown("rail_traffic", routing="spray").time_s == pytest.approx(rails.time_s)
-    assert_quoted(
-        RAILS,
-        f"falls from {share()} to {share('Rings on rails')}",
-        f"from {format_time(rack.time_s)} to {rails.time_s * 1e3:.0f} ms",
-        f"and {share('Servers in random order')} of the bytes are back",
-        f"Without a relay, {share('Experts without PXN')} of",
-        f"top-of-rack's {share(job='experts', pxn=False)}",
-        f"With PXN it is {share('Experts without PXN', pxn=True)}",
-        f"On rails, {share('Rings on rails', job='pipeline')} of the bytes",
-        f"far worse, at {share(job='pipeline')}",
+def test_against_reality():
+    rows = list(fabrics.superpods())
+    seen, unseen = ([row for row in rows if row.calibration == wanted] for wanted in (True, False))
+    assert len(seen) == 9 and all(row.model == row.published for row in seen)
+    quoted(
+        *(
+            "| {} | {} and {} | {} and {} |".format(row.name.split()[0], *row.published[:2], *row.model[:2])
+            for row in unseen[:4]
+        ),
+        f"Our dice give {collisions.odds(flows=1000, links=16).busiest / (1000 / 16):.2f}",
     )
 
 
-@pytest.mark.parametrize(
-    ("name", "who", "slowdown"),
-    [
-        ("top_of_rack", "4 servers 100%", None),
-        ("rail_optimized", "32 servers 12.5%", 8 / 7),
-        ("rail_only", "64 servers 12.5%", 8 / 7),
-        ("multi_plane", "64 servers 6.25%", 2),
-    ],
-)
-def test_the_table_of_dead_leaves(name, who, slowdown):
-    panel = panels.rail_traffic(wiring=name, dead_leaf=True, routing="spray")
-    step = panel.result
-    panel.close()
-    assert f"costs {who} of" in panel.readout
-    assert step.problem if slowdown is None else step.time_s / step.ideal_time_s == pytest.approx(slowdown)
-
-
-def test_rail_costs(shown):
-    def saved(radix, domain, **prices):
-        return rail_cost.compare(32768, radix, domain, **prices).cost_share
-
-    assert shown("spine_cost", "Ordinary servers").cost_share == 0
-    assert saved(256, 72) < 0
-    assert 0.68 < saved(128, 256, port_usd=200, transceiver_usd=1200) < saved(128, 256, transceiver_usd=100) < 0.8
-    largest = rail_cost.compare(65536, 128, 8)
-    assert_quoted(
-        RAILS,
-        f"{saved(64, 256):.0%} from three tiers to two, {saved(256, 256):.0%} from two to one, "
-        f"and {saved(128, 256):.0%} from three to one",
-        f"{saved(64, 8):.0%}, {saved(128, 8):.0%} and {saved(256, 8):.0%} with 64, 128 and 256 ports",
-        f"takes {largest.rail_only.switches:,} switches, where joining every GPU to every other takes "
-        f"{largest.rail_optimized.switches:,}",
+def test_going_deeper():
+    assert dragonfly.dragonfly_size(16384, 64).switches * 64 / 16384 == 4
+    assert dragonfly.dragonfly_size(72, 7).direct_share == 1 / 8
+    with pytest.raises(ValueError, match="at most 262,656"):
+        dragonfly.dragonfly_size(10**6, 64)
+    largest = wiring.build(Cluster(nodes=27648, gpus_per_node=1), Fabric("top_of_rack", radix=48))
+    first, _, third = flows.fair_rates_gbps([400, 800], [[0], [0, 1], [1]])
+    quoted(
+        f"1/{1 / dragonfly.dragonfly_size(33 * 512, 64).direct_share:.0f} of full rate",
+        f"about {1 - loads.route_pattern('random', 1e9, largest).rates_gbps.mean() / 400:.0%} of the bandwidth",
+        f"reach {first:.0f} Gb/s each. The third flow then takes the {third:.0f} Gb/s",
     )
-
-
-def test_the_formula_for_shuffled_rings_is_what_routing_gives():
-    names = {}
-    exec(rail_topologies.shuffled_rings.solution, names)
-    network = wiring.build(Cluster(nodes=512), Fabric())
-    rings = [loads.route_collective("all_reduce", 1e9, network, shuffled=True, seed=seed) for seed in range(10)]
-    share = np.mean([each.spine_bytes / each.network_bytes for each in rings])
-    assert share == pytest.approx(names["answer"](512, 32), abs=0.01)
-    assert_quoted(RAILS, f"For 512 servers that is {names['answer'](512, 32):.0%}")

@@ -10,6 +10,7 @@ is in the order of the cabling unless it is `shuffled`.
 from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from aifabric_widgets import _checks
 from aifabric_widgets.models import _limits, _placement
@@ -55,8 +56,10 @@ class StepLoad:
         return next((routed.problem for _, routed in self.exchanges if routed.problem), "")
 
 
-def route_pattern(pattern: str, size_bytes: float, network: Network, *, seed: int = 0) -> Routed:
-    """Flows of one size, at most one from each GPU.
+def route_pattern(
+    pattern: str, size_bytes: float, network: Network, *, seed: int = 0, rehashes: ArrayLike = 0
+) -> Routed:
+    """Flows of one size, at most one from each GPU. `seed` and `rehashes` are those of `routing.route`.
 
         one_leaf   the GPUs of the first leaf send to those of the last
         next_leaf  every leaf's GPUs send to the next's, and the last to the first
@@ -73,7 +76,7 @@ def route_pattern(pattern: str, size_bytes: float, network: Network, *, seed: in
     cluster = _checks.instance("network", network, Network).cluster
     if pattern == "random":
         ring = np.random.default_rng(seed).permutation(cluster.gpus)
-        return routing.route(network, ring, np.roll(ring, -1), size_bytes, seed=seed)
+        return routing.route(network, ring, np.roll(ring, -1), size_bytes, seed=seed, rehashes=rehashes)
 
     leaf = network._port_leaf[_relays.nic_of(cluster, np.arange(cluster.gpus))]
     if not leaf.any():
@@ -83,7 +86,7 @@ def route_pattern(pattern: str, size_bytes: float, network: Network, *, seed: in
     if pattern == "incast":
         target[:] = source[-1]
     senders = slice(None if pattern == "next_leaf" else on_first_leaf)
-    return routing.route(network, source[senders], target[senders], size_bytes, seed=seed)
+    return routing.route(network, source[senders], target[senders], size_bytes, seed=seed, rehashes=rehashes)
 
 
 def route_collective(

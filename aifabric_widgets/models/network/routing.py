@@ -115,6 +115,7 @@ def route(
     *,
     seed: int = 0,
     partial: bool = False,
+    rehashes: ArrayLike = 0,
 ) -> Routed:
     """A flow from each GPU in `source` to its GPU in `target`, of one size or each of its own.
 
@@ -124,10 +125,12 @@ def route(
     [200.0, 200.0]
 
     `seed` changes the switches' hash. A flow that has no path is refused, unless `partial` lets the rest go on.
+    `rehashes` has a number for each flow, and changes the hash of that flow alone, as a new UDP source port does.
     """
     cluster = _checks.instance("network", network, Network).cluster
     sources, targets, sizes = _checked_flows(cluster.gpus, source, target, size_bytes)
     seed, partial = _limits.seed(seed), _checks.flag("partial", partial)
+    new_ports = _checked_rehashes(rehashes, sources.size)
     _check_subflows(network, sources.size * network._planes * _relays.nics_per_gpu(cluster))
 
     legs = _relays.legs(network, sources, targets)
@@ -143,7 +146,8 @@ def route(
         link_bytes, link_gbps, routes = _spraying.spray(network, legs.source_port, legs.target_port, leg_bytes)
         subflows = Subflows(legs.flow, leg_bytes, routes, link_gbps)
     else:
-        link_bytes, subflows = kept_whole(network, legs, _headers(legs, sources, targets, seed), leg_bytes)
+        headers = _headers(legs, sources, targets, seed) + new_ports[legs.flow]
+        link_bytes, subflows = kept_whole(network, legs, headers, leg_bytes)
 
     own_nics = [_relays.nic_of(cluster, gpu[legs.flow]) for gpu in (sources, targets)]
     relayed = _is_anothers(network, legs.source_port, own_nics[0]) | _is_anothers(
@@ -238,6 +242,14 @@ def _checked_flows(gpus: int, source: Any, target: Any, size_bytes: Any) -> tupl
     if sizes.shape not in ((), sources.shape):
         raise _checks.refusal("size_bytes", f"one size, or a list of {sources.size:,}", size_bytes)
     return sources.astype(np.intp), targets.astype(np.intp), np.broadcast_to(sizes, sources.shape).astype(np.float64)
+
+
+def _checked_rehashes(rehashes: Any, count: int) -> NDArray[np.uint64]:
+    allowed = f"a whole number from 0 to 65,535, or a list of {count:,}"
+    numbers = _array("rehashes", rehashes, "iu", 0, 65_535, allowed)
+    if numbers.shape not in ((), (count,)):
+        raise _checks.refusal("rehashes", allowed, rehashes)
+    return np.broadcast_to(numbers.astype(np.uint64), count)
 
 
 def _array(name: str, value: Any, kinds: str, low: float, high: float, allowed: str) -> NDArray[Any]:

@@ -3,8 +3,8 @@ from typing import Any
 from aifabric_widgets import _checks, units
 from aifabric_widgets._amounts import counted
 from aifabric_widgets.models import Cluster, Fabric, dragonfly, wiring
-from aifabric_widgets.panels import _fabric_drawing
 from aifabric_widgets.panels._fabric_words import ratio
+from aifabric_widgets.panels._leaf_spine_and_ecmp import tier_drawing
 from aifabric_widgets.ui import Axis, Chart, Diagram, Panel, Readout, Stat, call, controls
 
 _GPUS = [64, 128, 256, 512, 768, 1024, 2048, 4096, 8192, 16384, 32768, 65536, 131072]
@@ -16,13 +16,14 @@ def switch_count(**start: Any) -> Panel:
     return Panel(
         "How many switches?",
         controls={
-            "gpus": controls.steps("GPUs, each with a 400G NIC", _GPUS, 256, "{:,}".format),
+            "gpus": controls.steps("GPUs, each with a 400G NIC", _GPUS, 1024, "{:,}".format),
             "radix": controls.steps("Radix", [16, 32, 64, 128, 256], 64, "{} ports".format),
             "oversubscription": controls.steps("Oversubscription at a leaf", [1, 2, 3, 7], 1, ratio),
             "spines": controls.steps("Spines", [0, 1, 2, 4, 8, 16], 0, lambda n: f"only {n}" if n else "as needed"),
             "core_oversubscription": controls.steps("Oversubscription between pods", [1, 3, 7, 15], 1, ratio),
             "planes": controls.steps("Planes", [1, 2, 4, 8], 1, lambda n: f"{n} × {400 / n:g}G"),
         },
+        more=["spines", "core_oversubscription", "planes"],
         scenarios={
             "More leaves, same spines": {"gpus": 1024, "spines": 4},
             "16,384 GPUs": {"gpus": 16384},
@@ -31,8 +32,8 @@ def switch_count(**start: Any) -> Panel:
         },
         model=_model,
         canvases=[
-            Diagram("The fabric", share=0.66),
-            Chart("What you buy", designs, Axis("Switch ports for each GPU", 0, 6.5), share=0.34),
+            Diagram("The fabric: a wider band is more bandwidth", height=320, share=0.68),
+            Chart("What you buy", designs, Axis("Switch ports for each GPU", 0, 5.6), share=0.32, height=320),
         ],
         draw=_draw,
         readout=readout,
@@ -48,27 +49,16 @@ def _model(gpus: int, radix: int, spines: int, planes: int, **ratios: float) -> 
 
 
 def _draw(network: wiring.Network, diagram: Diagram, bars: Chart) -> None:
-    _fabric_drawing.draw(network, diagram)
-    diagram.key("one link or many", "muted", "solid")
-    if network.parts * network.part.pods > 1:
-        diagram.key("planes" if network.part.pods == 1 else "pods", "grid")
-
+    tier_drawing.draw(network, diagram)
     gpus, radix = network.cluster.gpus, network.fabric.radix
-    tiers = list(
-        zip(
-            (network.leaves, network.spines, network.cores),
-            ("leaf", "spine", "core"),
-            _fabric_drawing.TIER_COLORS,
-            strict=True,
-        )
-    )
+    tiers = [(network.leaves, "leaf", "first"), (network.spines, "spine", "second"), (network.cores, "core", "third")]
     _draw_stack(bars, 0, tiers, radix / gpus, network.link_count)
     try:
         other = dragonfly.dragonfly_size(gpus, radix)
     except _checks.InputError:
         bars.text(1, 0.6, "cannot join\nso many", "muted", size="small")
     else:
-        _draw_stack(bars, 1, [(other.switches, "switch", "fourth")], radix / gpus, other.links)
+        _draw_stack(bars, 1, [(other.switches, "switch", "ghost")], radix / gpus, other.links)
 
 
 def _draw_stack(bars: Chart, x: float, tiers: list[tuple[int, str, str]], height_each: float, links: int) -> None:

@@ -86,6 +86,9 @@ def send(network, source=0, target=14):
         (lambda: routing.route(NETWORK, [[0], [1, 2]], [8], 1), "source must be"),
         (lambda: routing.route(NETWORK, range(10**12), [8], 1), "source must be"),
         (lambda: routing.route(NETWORK, [0, 1], [8, 9], [1, np.nan]), "size_bytes must be"),
+        (lambda: routing.route(NETWORK, [0, 1], [8, 9], 1, rehashes=[1, 2, 3]), "rehashes must be .* a list of 2"),
+        (lambda: routing.route(NETWORK, [0, 1], [8, 9], 1, rehashes=-1), "rehashes must be"),
+        (lambda: routing.route(NETWORK, [0, 1], [8, 9], 1, rehashes=0.5), "rehashes must be"),
         (lambda: loads.route_collective("alltoall", 1e6, build(nodes=512)), "all-to-all must be .* to 5,000,000"),
         (lambda: loads.route_pattern("random", 1, build(nodes=1024, queue_pairs=1024)), "At most 5,000,000 flows"),
         (

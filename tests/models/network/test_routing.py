@@ -237,3 +237,11 @@ def test_a_dead_leaf_never_speeds_a_flow_up():
     network = wiring.build(Cluster(nodes=64), Fabric(), dead_leaves=[0])
     routed = routing.route(network, [0], [8], 1e9)
     assert routed.rates_gbps == pytest.approx([400]) and routed.time_s == pytest.approx(0.02)
+
+
+def test_a_rehash_moves_only_its_own_flow_and_can_reach_every_uplink():
+    network = leaf_spine(128, 16)
+    routed = [loads.route_pattern("one_leaf", 1, network, rehashes=[0, 0, count, 0, 0, 0, 0, 0]) for count in range(80)]
+    uplinks = np.array([each._subflows.routes[:, 1] for each in routed])
+    assert [np.unique(column).size for column in uplinks.T] == [1, 1, 8, 1, 1, 1, 1, 1]
+    assert (routed[0].link_bytes == loads.route_pattern("one_leaf", 1, network).link_bytes).all()
