@@ -8,6 +8,8 @@ __all__ = [
     "gpus_in_a_unit",
     "largest_two_tiers",
     "predict_across_rails",
+    "predict_no_spines",
+    "predict_same_rail",
     "predict_saving",
     "predict_spine_share",
     "price_a_relay",
@@ -15,12 +17,35 @@ __all__ = [
     "shuffled_rings",
 ]
 
-predict_across_rails = Prediction(
-    "On rails, GPU 0 of one server has data for GPU 3 of the next server. What is the fewest switches it must cross?",
+predict_same_rail = Prediction(
+    "128 servers are rail-optimized, with 64-port switches. GPU 3 of the first sends to GPU 3 of the last. "
+    "How many switches does the data cross?",
     [
-        Option("One", "It can change rails before it leaves, over the NVLink in its own server.", right=True),
+        Option("One", "They share a rail. But a leaf has too few ports to take that rail from all 128 servers."),
         Option("Two", "Leaves are never joined to each other, so a path crosses one switch, three or five."),
-        Option("Three", "That is so only if it must leave by its own NIC: a leaf, a spine and another leaf."),
+        Option("Three", "Rail 3 needs several leaves, and only a spine joins one leaf to another.", right=True),
+    ],
+    id="07.predict_same_rail",
+)
+
+predict_no_spines = Prediction(
+    "The wiring is rail-only, and someone turns PXN off. GPU 0 of one server has data for GPU 3 of another. "
+    "What happens?",
+    [
+        Option("It takes a longer path", "On rail-optimized wiring it would go through a spine. Here there is none."),
+        Option("It cannot get there", "The data starts on rail 0, and no switch joins rail 0 to rail 3.", right=True),
+        Option("Nothing changes", "That is true of traffic along a rail. This data has to change rails somewhere."),
+    ],
+    id="07.predict_no_spines",
+)
+
+predict_across_rails = Prediction(
+    "On rails, GPU 0 of one server has data for GPU 3 of the next. "
+    "If the data takes the best path that there is, how many of the leaves and spines does it cross?",
+    [
+        Option("One", "The data can change rails before it leaves, over the NVLink in its own server.", right=True),
+        Option("Two", "Leaves are never joined to each other, so a path crosses one switch, three or five."),
+        Option("Three", "That is the path from GPU 0's own NIC. But GPU 0 has another way out."),
     ],
     id="07.predict_across_rails",
 )
@@ -30,7 +55,7 @@ predict_spine_share = Prediction(
     "You move the cables onto rails, and keep the same switches. Now it is…",
     [
         Option("Still 25%", "The switches are the same, but which GPUs meet on a leaf is not."),
-        Option("About 3%", "A ring now passes 32 servers before it has to leave a leaf, in place of 4.", right=True),
+        Option("About 3%", "A ring now passes 32 servers, and not 4, before it must leave a leaf.", right=True),
         Option("About 88%", "That would be so if each GPU talked equally to all eight rails. A ring keeps to one."),
     ],
     id="07.predict_spine_share",
@@ -40,7 +65,7 @@ predict_saving = Prediction(
     "You have 32,768 GPUs in ordinary servers of eight, and 64-port switches. What does rail-only save?",
     [
         Option("About three quarters", "That needs rails so short that each fits on one switch."),
-        Option("About 38%", "That is the paper's figure for this size and radix, but its NVLink joins 256 GPUs."),
+        Option("About 38%", "That is the paper's figure for this size. But its NVLink domains hold 256 GPUs."),
         Option("Nothing", "Each rail has 4,096 GPUs, and needs three tiers of its own.", right=True),
     ],
     id="07.predict_saving",
@@ -138,33 +163,43 @@ quiz = Quiz(
                 Option("Always three switches apart", "Within a unit they share a leaf."),
             ],
             id="07.quiz.same_rail",
-            revise="07_rail_topologies.ipynb#How-is-it-wired?",
+            revise="07_rail_topologies.ipynb#How-far-does-one-leaf-reach?",
         ),
         Question(
-            "How does NCCL know which NICs share a leaf?",
+            "How does NCCL find out which servers share a leaf?",
             [
                 Option("It asks the switches", "It sees the inside of each server, and nothing beyond the NICs."),
+                Option("It times every pair at start-up", "It looks only inside each server, and times nothing."),
                 Option(
-                    "It times every pair at start-up", "It chooses from the servers' insides and a table of constants."
-                ),
-                Option(
-                    "It does not know",
-                    "It assumes that like-numbered NICs share a rail, and takes servers in the order given.",
+                    "It does not find out",
+                    "Unless told, it assumes that like-numbered NICs share a rail. It follows the list of servers.",
                     right=True,
                 ),
             ],
             id="07.quiz.nccl_and_leaves",
-            revise="07_rail_topologies.ipynb#How-is-it-wired?",
+            revise="07_rail_topologies.ipynb#The-job-must-know-the-order",
         ),
         Question(
-            "One leaf of a rail-optimized SuperPOD dies. Who loses what?",
+            "One leaf of a rail-optimized fabric of 64-port switches dies. Who loses what?",
             [
-                Option("32 servers each lose one NIC of eight", "The damage is wide and shallow.", right=True),
+                Option("32 servers each lose one NIC of eight", "The leaf held one rail of one unit.", right=True),
                 Option("Four servers lose all their NICs", "That is top-of-rack wiring."),
-                Option("Nobody loses anything: the spines route round it", "No spine can reach a NIC but by its leaf."),
+                Option(
+                    "Nobody loses anything: the spines route round it", "The only way to a NIC is through its leaf."
+                ),
             ],
             id="07.quiz.dead_leaf",
-            revise="07_rail_topologies.ipynb#Which-traffic-likes-rails?",
+            revise="07_rail_topologies.ipynb#When-a-leaf-dies",
+        ),
+        Question(
+            "Each 400G NIC is broken out to two planes. One leaf dies. What happens to the NICs on that leaf?",
+            [
+                Option("They are cut off", "Each still has its link to the other plane."),
+                Option("They go on at 200G", "Each has lost one of its two links, and needs no relay.", right=True),
+                Option("They go on at 400G", "Both links were in use. The second plane is not an idle spare."),
+            ],
+            id="07.quiz.two_planes",
+            revise="07_rail_topologies.ipynb#When-a-leaf-dies",
         ),
         Question(
             "Can cheap copper cables join the GPUs of a rail-optimized unit to their leaves?",
@@ -178,7 +213,7 @@ quiz = Quiz(
                 Option("No, because rails need lower latency than copper gives", "Copper is, if anything, quicker."),
             ],
             id="07.quiz.copper",
-            revise="07_rail_topologies.ipynb#How-is-it-wired?",
+            revise="07_rail_topologies.ipynb#Longer-cables",
         ),
         Question(
             "A cloud rents out single GPUs, wherever one is free. Is rail-only a good choice?",
@@ -192,7 +227,7 @@ quiz = Quiz(
                 ),
             ],
             id="07.quiz.single_gpus",
-            revise="07_rail_topologies.ipynb#What-do-the-spines-cost?",
+            revise="07_rail_topologies.ipynb#Leaving-the-spines-out",
         ),
     ]
 )

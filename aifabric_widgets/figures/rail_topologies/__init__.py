@@ -1,0 +1,36 @@
+"""The figures of lesson 07."""
+
+from aifabric_widgets.figures.rail_topologies._prices import cable_reach, dead_leaf, two_planes
+from aifabric_widgets.figures.rail_topologies._relays import across_rails, all_to_all, relay
+from aifabric_widgets.figures.rail_topologies._rings import (
+    collision,
+    ring_exits,
+    ring_on_racks,
+    ring_times,
+    shuffled_ring,
+)
+from aifabric_widgets.figures.rail_topologies._tiers import ports_per_gpu, rail_lengths, two_domains, vanishing_tier
+from aifabric_widgets.figures.rail_topologies._wirings import rail_only, rails, top_of_rack, two_units, two_wirings
+
+__all__ = [
+    "across_rails",
+    "all_to_all",
+    "cable_reach",
+    "collision",
+    "dead_leaf",
+    "ports_per_gpu",
+    "rail_lengths",
+    "rail_only",
+    "rails",
+    "relay",
+    "ring_exits",
+    "ring_on_racks",
+    "ring_times",
+    "shuffled_ring",
+    "top_of_rack",
+    "two_domains",
+    "two_planes",
+    "two_units",
+    "two_wirings",
+    "vanishing_tier",
+]

@@ -1,0 +1,94 @@
+"""What rails cost besides switches: wider damage when a leaf dies, and longer cables."""
+
+import numpy as np
+
+from aifabric_widgets.figures.rail_topologies._sketch import RAIL_COLORS, flow, keep_flowing
+from aifabric_widgets.models import Cluster, Fabric, wiring
+from aifabric_widgets.ui import Diagram, Figure, controls, shapes
+
+
+def dead_leaf() -> Figure:
+    """Which NICs go down with one leaf."""
+    servers, per_server = 64, 8
+    names = {"top_of_rack": "Top-of-rack", "rail_optimized": "Rail-optimized", "rail_only": "Rail-only"}
+
+    def draw(picture: Diagram) -> None:
+        server, rail = np.divmod(np.arange(servers * per_server), per_server)
+        for row, (name, title) in enumerate(names.items()):
+            links = wiring.build(Cluster(nodes=servers), Fabric(name), dead_leaves=[0]).links
+            is_down = links.gbps[links.tier == 0] == 0
+            lost = np.bincount(server[is_down])
+            top = 24 + 94 * row
+            x, y = 50 + 9.2 * server, top + 7.5 * rail
+            picture.box(x, x + 7, y, y + 6.2, np.where(is_down, "bottleneck", "wait").tolist())
+            words = f"{title}: {lost.size} servers each lose {lost.max()} of their {per_server} NICs"
+            picture.text(50, top - 12, words, align="left", bold=True)
+            picture.text(45, [top + 3, top + 56], ["rail 0", "rail 7"], "muted", size="small", align="right")
+        picture.text([72, 610], 285, ["server 0", f"server {servers - 1}"], "muted", size="small")
+
+    return Figure(
+        "Each column is a server, and each square is a NIC. The red NICs were all plugged into one leaf, which died.",
+        draw,
+        alt="Top-of-rack: 4 servers lose all 8 NICs. Rail-optimized: 32 servers lose one. Rail-only: all 64 lose one.",
+        height=294,
+    )
+
+
+def two_planes() -> Figure:
+    """A NIC that is cabled to two separate fabrics."""
+
+    def draw(picture: Diagram, is_dead: bool) -> None:
+        keep_flowing(picture)
+        network = wiring.build(Cluster(nodes=64), Fabric("multi_plane"), dead_leaves=[0] if is_dead else [])
+        links = network.links
+        speeds_gbps = links.gbps[(links.tier == 0) & (links.lower == 0)]
+        for x, name in ((50, "server 0"), (590, "server 1")):
+            picture.box(x - 46, x + 46, 66, 140, "card", outline="wait", behind=True)
+            shapes.nic(picture, x, 94, "NIC 0", width=64)
+            picture.text(x, 127, name, "muted", size="small")
+        for plane, (y, gbps) in enumerate(zip((44, 150), speeds_gbps, strict=True)):
+            picture.box(220, 420, y - 42, y + 32, ("first", "second")[plane], alpha=0.14, behind=True)
+            picture.text(320, y - 30, f"plane {plane}", bold=True)
+            shapes.switch(picture, 320, y, "leaf of rail 0" if gbps else "dead", width=110)
+            picture.text([160, 480], y + (-4 if plane == 0 else 0), f"{network.link_gbps:.0f}G" if gbps else "down")
+            port_y = 88 + 12 * plane
+            for ends in (((84, port_y), (263, y)), ((377, y), (556, port_y))):
+                flow(picture, *ends) if gbps else picture.line(*np.transpose(ends), "bottleneck", dash="dotted")
+            if plane == 0:
+                picture.touch("The leaf", 320, y, {"value": not is_dead}, width=122, height=44, tip="Kill or mend it")
+        picture.text(320, 92, f"{speeds_gbps.sum():.0f} Gb/s in all", size="large", bold=True)
+
+    return Figure(
+        "Each 400G NIC is broken out into two 200G links, one to each plane. Click the upper leaf to kill it.",
+        draw,
+        alt="Two NICs are joined through two leaves, one in each plane, by links of 200G. They make 400 Gb/s in all.",
+        height=186,
+        control=controls.switch("The leaf in plane 0 is dead"),
+    )
+
+
+def cable_reach() -> Figure:
+    """Where one leaf's cables go in a row of racks. It is a sketch."""
+
+    def draw(picture: Diagram) -> None:
+        ys = 104 + 24 * np.arange(4)
+        xs = 216 + 56 * np.arange(8)
+        picture.text([72, xs.mean()], 12, ["Top-of-rack", "Rail-optimized"], size="large", bold=True)
+        for x in (72, *xs):
+            picture.box(x - 25, x + 25, 56, 192, "card", outline="muted", behind=True)
+            picture.box(x - 23, x + 15, ys - 9, ys + 9, "paper", outline="compute", rounded=True)
+            picture.text(x - 4, ys, "server", "muted", size="small")
+        for x, racks, color in ((72, [72], "network"), (xs[0], xs, RAIL_COLORS[0])):
+            shapes.switch(picture, x - 3, 74, "leaf", width=40, height=28)
+            for rack in racks:
+                way = ([x + 17], [74]) if rack == x else ([x - 3, x - 3, rack + 20], [60, 40, 40])
+                picture.line([*way[0], rack + 20, rack + 20], [*way[1], 74, ys[-1]], color, width=2.5)
+                picture.box(rack + 15, rack + 20, ys - 1, ys + 1, color)
+        picture.text([72, xs.mean()], 207, ["4 servers, 1 rack", "32 servers, 8 racks"], bold=True)
+
+    return Figure(
+        "A top-of-rack leaf keeps its 32 cables in one rack. Most of the 32 cables of a rail's leaf go to other racks.",
+        draw,
+        alt="One rack holds a leaf and its four servers. A rail's leaf has cables along a row of eight racks.",
+        height=218,
+    )
