@@ -28,7 +28,7 @@ def settings(control: ipywidgets.ValueWidget) -> list[Any]:
     if isinstance(control, ipywidgets.Textarea):
         return ["", _LOG.read_text(encoding="utf-8"), "not a log"]
     if isinstance(control, ipywidgets.Text):
-        return ["", str(_LOG), "not a path"]
+        return ["", str(_LOG), "not a path", control.placeholder]
     if isinstance(control, ipywidgets.FileUpload):
         return [(), (uploaded(_LOG.name, _LOG.read_bytes()),)]
     return [option[1] if isinstance(option, tuple) else option for option in control.options]

@@ -11,6 +11,7 @@ __all__ = [
     "measure_a_cable",
     "power_the_optics",
     "predict_copper",
+    "predict_latency",
     "predict_rail_cables",
     "predict_roce",
     "quiz",
@@ -19,13 +20,25 @@ __all__ = [
 ]
 
 predict_copper = Prediction(
-    "Which of these is beyond a bare copper cable?",
+    "Which of these links is too long for a DAC?",
     [
         Option("1.6T over 1 m", "It is on sale: eight lanes of 200G, each of which reaches 1 m."),
         Option("400G, as eight lanes, over 3 m", "Each lane carries only 50G, and those reach 3 m."),
         Option("100G, as one lane, over 5 m", "The slowest link here, but a 100G lane reaches only 2 m.", right=True),
     ],
     id="08.predict_copper",
+)
+
+predict_latency = Prediction(
+    "Two links are each 2 m long. One is a DAC, and the other is an AOC. Through which does a bit arrive sooner?",
+    [
+        Option(
+            "The optical cable", "Light in glass is no faster than a signal in copper. Both take about 5 ns a metre."
+        ),
+        Option("The copper cable", "The trip takes about 10 ns in either, and the AOC's DSPs add 80 ns.", right=True),
+        Option("Neither: they tie", "The wire and the fibre nearly tie. But an AOC also has a DSP in each plug."),
+    ],
+    id="08.predict_latency",
 )
 
 predict_rail_cables = Prediction(
@@ -44,7 +57,7 @@ predict_roce = Prediction(
     "does RoCE take to all-reduce 1 GiB on 256 GPUs?",
     [
         Option("About 50%", "That is the gap for one small packet. A gigabyte's time is set by bandwidth."),
-        Option("About 2%", "Both move the same bytes at 400G, and latency is a small part of the whole.", right=True),
+        Option("About 1%", "Both move the same bytes at 400G, and latency is a small part of the whole.", right=True),
         Option("About twice as long", "That happens, but because of collisions and not of latency."),
     ],
     id="08.predict_roce",
@@ -80,11 +93,11 @@ power_the_optics = Exercise(
             _OPTICS_KW / 2: "Every link has a transceiver at each end.",
             _OPTICS_KW / 3: "Those are the servers' links. Each of the other two tiers has as many again.",
             _OPTICS_KW / 6: "That is one transceiver for each GPU. Count the links of all tiers, and their ends.",
-            _OPTICS_KW * 2 / 3: "That is two tiers. With 64 ports, this many GPUs need three.",
+            _OPTICS_KW * 2 / 3: "That is two tiers of links, and this fabric has three.",
             _OPTICS_KW * 1000: "Give it in kilowatts.",
         },
     ),
-    hint="How many tiers does it take? In a non-blocking Clos, each has one link for every GPU.",
+    hint="Count the links of all three tiers. How many transceivers does one link have?",
     explanation=(
         "Three tiers make 49,152 links, with 98,304 transceivers: 885 kW, or as much as 1,260 H100s. "
         "That is why anyone troubles with LPO and CPO."
@@ -113,7 +126,7 @@ def _judge_row(racks_per_row: Any) -> str | None:
 
 shape_a_hall = Exercise(
     judge=_judge_row,
-    hint="Set up the floor panel, and drag Racks in a row. How many racks does one unit of 32 servers fill?",
+    hint="In the floor panel, press More, and drag Racks in a row. How many racks does one unit of 32 servers fill?",
     explanation=(
         "A unit fills 16 racks. With one unit in each row, no server's cable leaves its row, and every leaf stands "
         "at the cross tray. Rows of 4 cost 26% more, for the very same network."
@@ -156,13 +169,11 @@ quiz = Quiz(
             "What sets how far a DAC reaches?",
             [
                 Option("The speed of the link", "400G reaches 3 m as eight lanes, and 2 m as four."),
-                Option(
-                    "The rate of each lane", "A faster lane uses higher frequencies, which fade sooner.", right=True
-                ),
+                Option("The rate of each lane", "A faster lane's signal fades sooner in the wire.", right=True),
                 Option("Whether its plug is OSFP or QSFP-DD", "Either plug can carry the same lanes."),
             ],
             id="08.quiz.dac_reach",
-            revise="08_interconnect_selection.ipynb#Which-cable?",
+            revise="08_interconnect_selection.ipynb#How-far-does-copper-go?",
         ),
         Question(
             "Two halls are 300 m apart. Which is the cheapest way to join them at 100G a lane?",
@@ -172,7 +183,7 @@ quiz = Quiz(
                 Option("DR, on single-mode fibre", "It reaches 500 m. FR would work too, and costs more.", right=True),
             ],
             id="08.quiz.two_halls",
-            revise="08_interconnect_selection.ipynb#Which-cable?",
+            revise="08_interconnect_selection.ipynb#Two-kinds-of-fibre",
         ),
         Question(
             "Why do LPO and CPO draw less power than other optics?",
@@ -186,7 +197,7 @@ quiz = Quiz(
                 Option("They need no error correction", "Every PAM4 lane needs it, whatever the medium."),
             ],
             id="08.quiz.lpo_and_cpo",
-            revise="08_interconnect_selection.ipynb#Which-cable?",
+            revise="08_interconnect_selection.ipynb#Optics-that-draw-less",
         ),
         Question(
             "A hall can power only one server in each rack, in place of four. What happens to the fabric?",
@@ -196,7 +207,7 @@ quiz = Quiz(
                 Option("Its cables cost more, and draw more", "Longer runs need stronger media.", right=True),
             ],
             id="08.quiz.sparse_racks",
-            revise="08_interconnect_selection.ipynb#What-does-the-floor-plan-do-to-the-bill?",
+            revise="08_interconnect_selection.ipynb#Power-decides-how-long-a-row-is",
         ),
         Question(
             "An exam asks which network an “AI factory”, one huge training job, uses. What should you know?",
@@ -210,7 +221,7 @@ quiz = Quiz(
                 Option("RoCE, since it has the lower latency", "InfiniBand measured lower: 3.7 µs against 5.6."),
             ],
             id="08.quiz.ai_factory",
-            revise="08_interconnect_selection.ipynb#InfiniBand,-RoCE-or-Ultra-Ethernet?",
+            revise="08_interconnect_selection.ipynb#Against-reality",
         ),
     ]
 )

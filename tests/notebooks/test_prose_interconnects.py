@@ -5,12 +5,15 @@ import math
 import pytest
 
 from aifabric_widgets import catalog, panels
+from aifabric_widgets._amounts import length
 from aifabric_widgets.exercises import interconnect_selection as exercises
 from aifabric_widgets.models import Cluster, Fabric, copper, floor, media, signalling, stacks
 from aifabric_widgets.models.cabling import _fec
+from aifabric_widgets.models.transport import _timers
 from tests.support import assert_quoted, result_after
 
 LESSON = "08_interconnect_selection"
+OPTICS = ("SR", "DR", "FR", "LR", "ER", "ZR")
 
 
 @pytest.fixture
@@ -51,6 +54,24 @@ def test_the_selector(shown):
         f"{1e3 * dr.medium.diameter_m:g} mm and {1e3 * dr.medium.kg_per_m:g} g",
     )
     assert round((dac.medium.diameter_m / dr.medium.diameter_m) ** 2) == 10
+    winners = [shown(distance_m=m).winner.medium.name for m in (1.5, 3, 7, 20, 40, 400)]
+    assert winners == ["DAC", "ACC", "AEC", "AOC", "SR", "DR"]
+    for quotes in ("AOC, $250", "AOC, $250; DAC, 2 m, $90, offer of 3 May", "400G AOC 10m - 250 USD"):
+        assert_quoted(LESSON, f"`{quotes}`")
+        assert shown(distance_m=7, quotes=quotes).winner.medium.name == "AOC"
+    sold, at_2_m = media.sold_at(100), {offer.medium.name: offer for offer in shown(distance_m=2).offers}
+    assert at_2_m["DAC"].latency_s == pytest.approx(10e-9, rel=0.11)
+    assert at_2_m["AOC"].latency_s - at_2_m["DAC"].latency_s == pytest.approx(80e-9, abs=1e-9)
+    assert round(sold["DR"].end_usd / sold["SR"].end_usd) == 2
+    assert_quoted(
+        LESSON,
+        f"AEC costs {shown(distance_m=7).winner.cost_usd:.0f} dollars",
+        f"would draw {2048 * dr.power_w / 1000:.0f} kW",
+        f"active copper cable, which reaches {sold['ACC'].reach_m} m",
+        f"It reaches {sold['AEC'].reach_m} m",
+        f"an AEC ends at {media.sold_at(200)['AEC'].reach_m} m",
+        *(f"| {name} | {sold[name].family.capitalize()} | {length(sold[name].reach_m)} |" for name in OPTICS),
+    )
 
 
 @on("floor_plan")
@@ -74,6 +95,9 @@ def test_the_floor(shown):
         f"cost {more_cost - 1:.0%} more, and draw {more_power - 1:.0%} more",
         f"only {rails.cost_usd / racks.cost_usd - 1:.0%} to the whole fabric",
         f"{count(sparse, lambda line: not line.medium.copper) / 2048:.0%} of all the cables are optical",
+        f"With four, it was {count(rails, lambda line: not line.medium.copper) / 2048:.0%}",
+        f"this cable needs {rails.cables('A04')[0].run_m:.2f} m",
+        f"needs a {rails.cables('A04')[-1].length_m:g} m cable",
         f"draw {huge.cable_power_w / 1e6:.0f} MW",
     )
 
@@ -85,8 +109,7 @@ def test_the_stacks(shown):
 
     plain, tuned = shown(), shown("Tuned RoCE")
     assert plain.roce.parts_s["collisions"] > 0.95 * (plain.roce.time_s - plain.infiniband.time_s)
-    assert max(map(over_infiniband, (tuned, shown(placement="rail_optimized")))) < 1.03
-    assert shown("SHARP").infiniband.time_s / plain.infiniband.time_s == pytest.approx(2 / 3, abs=0.02)
+    behind = max(map(over_infiniband, (tuned, shown(placement="rail_optimized")))) - 1
     assert shown("A neighbour's incast").infiniband.parts_s["incast"] > plain.infiniband.time_s
     assert shown("A neighbour's incast", dcqcn=False).roce.parts_s["incast"] > plain.infiniband.time_s
     shuffled = shown("Tuned RoCE", placement="shuffled")
@@ -95,13 +118,21 @@ def test_the_stacks(shown):
     hashes = [stacks.compare("all_reduce", 2**30, Cluster(nodes=32), Fabric("top_of_rack"), seed=n) for n in range(40)]
     worse = [ratio for ratio in map(over_infiniband, hashes) if ratio > 2]
     assert 0.35 < len(worse) / len(hashes) < 0.65
-    assert_quoted(LESSON, f"half of all hashes make that {min(worse):.1f} or more")
-    assert [each.parts_s["loss"] > 0.01 for each in shown("Dirty fibres").outcomes] == [True, True, False]
+    assert_quoted(LESSON, f"takes at least {min(worse):.1f} times as long")
+    dirty = shown("Dirty fibres")
+    assert [each.parts_s["loss"] > 0.01 for each in dirty.outcomes] == [True, True, False]
+    assert 2 < 1000 * dirty.roce.parts_s["loss"] / _timers.RDMA_S < 6
     assert_quoted(
         LESSON,
         f"takes {over_infiniband(plain):.1f} times as long",
         f"About {over_infiniband(tuned) - 1:.0%}",
-        f"takes {over_infiniband(shown('Tuned RoCE', size_bytes=2**16)) - 1:.0%} longer",
+        f"within {math.ceil(100 * behind)}% of InfiniBand",
+        f"time by {1 - shown('SHARP').infiniband.time_s / plain.infiniband.time_s:.0%}",
+        f"takes {1e3 * plain.infiniband.time_s:.1f} ms on InfiniBand",
+        f"needs {1e3 * 2**30 / 4 / 50e9:.1f} ms at 400G",
+        f"adds only {1e3 * tuned.roce.parts_s['switches']:.2f} ms",
+        f"that timer is {_timers.RDMA_S:.1f} seconds",
+        f"we assume {1e6 * _timers.ULTRA_ETHERNET_S:.0f} µs",
     )
 
 
@@ -114,6 +145,10 @@ def test_the_eyes(shown):
     assert copper.reach_m(25) > 5
     assert_quoted(
         LESSON,
+        f"sends {lane.gbaud:.0f} billion symbols",
+        f"At {lane.nyquist_ghz:.1f} GHz our wire loses {copper.loss_db(lane.nyquist_ghz, 1):.1f} dB",
+        f"2 m lose {copper.loss_db(lane.nyquist_ghz, 2):.0f} dB",
+        f"{_fec.CODE['symbols'] - _fec.CODE['data_symbols']} check groups to every {_fec.CODE['data_symbols']}",
         f"costs {lane.penalty_db:.2f} dB",
         f"{_fec.GROWTH - 1:.2%} more",
         f"{1e9 * _fec.codeword_s(4 * lane.line_gbps):.1f} ns at 400G",

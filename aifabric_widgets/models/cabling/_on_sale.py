@@ -21,5 +21,14 @@ def names() -> tuple[str, ...]:
     return tuple(row["name"] for row in _data.rows("media", "medium"))
 
 
+def price(usd: float) -> str:
+    """To the cent, as on an order.
+
+    >>> price(1486), price(249.5)
+    ('$1,486', '$249.50')
+    """
+    return f"${usd:,.2f}".removesuffix(".00")
+
+
 def lane_rate(lane_gbps: float) -> int:
     return _checks.one_of("lane_gbps", lane_gbps, LANE_RATES)

@@ -13,6 +13,7 @@ patch panels, spares, labour, and whether a rack's power or a tray's room suffic
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -47,6 +48,8 @@ class Line:
     length_m: float = 0
     group: str = "switches"
     """Or "copper" or "optics". A design's bill has "servers" and "nics" too, and "leaves", "spines" and "cores"."""
+    quote: str = ""
+    """The buyer's own words that gave its price, or empty."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -159,6 +162,7 @@ def plan(
     ports: str = "standard",
     prices_usd: Mapping[str, float] | None = None,
     port_usd: float | None = None,
+    quotes: str = "",
 ) -> Plan:
     """Stand a cluster in a hall, cable it, and price the switches and cables.
 
@@ -169,7 +173,7 @@ def plan(
     A rack holds four servers, or one NVLink domain if that is more, unless `servers_per_rack` says otherwise.
     `racks_per_row` counts racks of servers, and by default makes the hall roughly square. `port_usd` is for 400G of a
     switch, and by default is a quarter more for InfiniBand, Ultra Ethernet or any routing that watches the load.
-    `lane_gbps`, `priority`, `ports` and `prices_usd` are those of `media.choose`.
+    `lane_gbps`, `priority`, `ports`, `prices_usd` and `quotes` are those of `media.choose`.
     """
     network = wiring.build(cluster, fabric)
     if servers_per_rack is None:
@@ -190,11 +194,10 @@ def plan(
     bundles = _bundles.gather(network, hall)
     kind = bundles.tier * _STOCK_M.size + _stock(bundles.run_m + slack_m)
     counts = np.bincount(kind, bundles.count)
+    buying: dict[str, Any] = {"priority": priority, "ports": ports, "prices_usd": prices_usd, "quotes": quotes}
     for each in np.flatnonzero(counts):
         tier, length_m, count = int(each // _STOCK_M.size), float(_STOCK_M[each % _STOCK_M.size]), int(counts[each])
-        choice = media.choose(
-            length_m, link_gbps, lane_gbps, priority=priority, ports=ports, to_nic=not tier, prices_usd=prices_usd
-        )
+        choice = media.choose(length_m, link_gbps, lane_gbps, to_nic=not tier, **buying)
         lines.append(_cables(choice, tier, count))
     return Plan(
         network=network,
@@ -247,15 +250,20 @@ def _cables(choice: media.Choice, tier: int, count: int) -> Line:
         tier=tier,
         medium=offer.medium,
         length_m=choice.distance_m,
+        quote=offer.quote,
     )
 
 
 def _stock(run_m: Floats) -> Indices:
     """The shortest length sold that is long enough, as an index."""
     if run_m.max() > _STOCK_M[-1]:
-        raise _checks.InputError(
+        fault = (
             f"This floor needs a cable of {_amounts.length(run_m.max())}, and one hall may need at most "
-            f"{_amounts.length(_STOCK_M[-1])}. Make it squarer with racks_per_row, or raise servers_per_rack."
+            f"{_amounts.length(_STOCK_M[-1])}."
+        )
+        raise _checks.InputError(
+            f"{fault} Make it squarer with racks_per_row, or raise servers_per_rack.",
+            plain=f"{fault} Change the number of racks in a row, or put more servers in a rack.",
         )
     return np.searchsorted(_STOCK_M, run_m - 1e-9)
 

@@ -17,7 +17,7 @@ from types import MappingProxyType
 from typing import Any
 
 from aifabric_widgets import _amounts, _checks, _data, units
-from aifabric_widgets.models.cabling import _on_sale
+from aifabric_widgets.models.cabling import _on_sale, _quotes
 
 __all__ = ["Choice", "Medium", "Offer", "choose", "sold_at"]
 
@@ -48,6 +48,11 @@ class Medium(_data.Record):
         return self.family.endswith("copper")
 
     @property
+    def one_piece(self) -> bool:
+        """Whether it is sold as a whole cable, and not as two transceivers and a fibre."""
+        return self.copper or self.name == "AOC"
+
+    @property
     def s_per_m(self) -> float:
         flight = _data.figure("cabling", "flight")
         return float(flight["copper_s_per_m"] if self.copper else flight["fibre_group_index"] / _LIGHT_M_PER_S)
@@ -71,6 +76,8 @@ class Offer:
     latency_s: float
     obstacle: str
     """Why it cannot be used, or empty."""
+    quote: str = ""
+    """The buyer's own words that gave its price, or empty."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -111,7 +118,7 @@ class Choice:
 
     def _margin(self, loser: Offer, winner: Offer) -> str:
         margins = {
-            "cost": f"costs ${units.format_number(loser.cost_usd - winner.cost_usd)} more",
+            "cost": f"costs {_on_sale.price(loser.cost_usd - winner.cost_usd)} more",
             "power": f"draws {units.format_number(loser.power_w - winner.power_w)} W more",
             "latency": f"takes {units.format_time(loser.latency_s - winner.latency_s)} longer",
         }
@@ -140,6 +147,7 @@ def choose(
     ports: str = "standard",
     to_nic: bool = True,
     prices_usd: Mapping[str, float] | None = None,
+    quotes: str = "",
 ) -> Choice:
     """Pick the cable or transceiver for one link.
 
@@ -152,6 +160,12 @@ def choose(
     `priority` is "cost", "power" or "latency". `ports` are "standard"; or "linear", which can also drive LPO; or
     "co_packaged", which take nothing but CPO. A CPO link that goes `to_nic` has a DR transceiver at that end.
     `prices_usd` replaces the price of one end of a 400G link, for each medium that it names.
+
+    `quotes` are prices as a vendor gives them: for a whole DAC, ACC, AEC or AOC, or else for one transceiver. One that
+    names a length holds up to that length, and one that names a speed only at that speed. They outrank other prices.
+
+    >>> choose(20, quotes="AOC, $250; SR, $120").winner.cost_usd
+    250.0
     """
     distance_m = _checks.number("distance_m", distance_m, 0.01, 1e7)
     link_gbps = _checks.number(
@@ -163,17 +177,22 @@ def choose(
         _checks.choice("ports", ports, _on_sale.PORTS),
     )
     to_nic, prices, lanes = _checks.flag("to_nic", to_nic), _prices(prices_usd), _lanes(link_gbps, lane_gbps)
-    media = sold_at(lane_gbps)
+    media, quoted = sold_at(lane_gbps), _quotes.read(quotes)
 
     def offer(medium: Medium) -> Offer:
         ends = (medium, media["DR"] if to_nic and medium.name == "CPO" else medium)
-        ends_usd = sum(prices.get(end.name, end.end_usd) for end in ends) * link_gbps / _on_sale.PRICED_GBPS
+        found = [_quotes.best(quoted, end.name, distance_m, link_gbps) for end in ends]
+        ends_usd = sum(
+            quote.usd if quote else prices.get(end.name, end.end_usd) * link_gbps / _on_sale.PRICED_GBPS
+            for end, quote in zip(ends, found, strict=True)
+        )
         return Offer(
             medium=medium,
-            cost_usd=ends_usd + distance_m * medium.usd_per_m,
+            cost_usd=found[0].usd if found[0] and medium.one_piece else ends_usd + distance_m * medium.usd_per_m,
             power_w=sum(_end_w(end, link_gbps, lanes) for end in ends),
             latency_s=sum(end.end_s for end in ends) + distance_m * medium.s_per_m,
             obstacle=_obstacle(medium, distance_m, ports),
+            quote="; ".join(dict.fromkeys(quote.words for quote in found if quote)),
         )
 
     offers = tuple(map(offer, media.values()))

@@ -13,31 +13,39 @@ from aifabric_widgets.ui import Axis, Chart, Panel, Readout, Stat, call, control
 _LANE_RATES = [50, 100, 200]
 _TRACES = 56
 _EDGE = 1.5
+_HEIGHT = 340
 
 
 def copper_eyes(**start: Any) -> Panel:
     """Why does copper run out?"""
 
     def eye(title: str, levels: int) -> Chart:
-        volts = Axis("", -_EDGE, _EDGE, ticks=dict.fromkeys(np.linspace(-1, 1, levels).tolist(), ""))
-        return Chart(title, Axis("Two symbols", -1, 1, ticks={0: "read here"}), volts, share=0.3)
+        volts = Axis("", -_EDGE, _EDGE + 0.25, ticks=dict.fromkeys(np.linspace(-1, 1, levels).tolist(), ""))
+        return Chart(title, Axis("Two symbols", -1, 1, ticks={0: "read here"}), volts, share=0.3, height=_HEIGHT)
 
-    loss = Chart("Loss (illustrative)", Axis("Frequency, GHz", 0, 60), Axis("dB", 30, 0), share=0.4)
+    loss = Chart(
+        "Loss in the wire (illustrative)",
+        Axis("Frequency, GHz", 0, 60),
+        Axis("dB lost", 20, 0),
+        share=0.4,
+        height=_HEIGHT,
+    )
     return Panel(
         "Why does copper run out?",
         controls={
-            "length_m": controls.steps("Length", [0.25, 0.5, 1, 1.5, 2, 2.5, 3, 4, 5, 7], 0.5, metres, any_value=True),
+            "length_m": controls.steps("Length", [0.25, 0.5, 1, 1.5, 2, 2.5, 3, 4, 5, 7], 1.5, metres, any_value=True),
             "lane_gbps": controls.steps("Each lane, as PAM4", _LANE_RATES, 100, units.format_gbps),
             "awg": controls.menu("Wire", {"Thick, 26 AWG": 26, "Thin, 30 AWG": 30}, 26),
             "equalizer": controls.switch("Equalizer", True),
         },
+        more=["equalizer"],
         scenarios={
             "Too long": {"length_m": 3},
             "The same, at 50G": {"length_m": 3, "lane_gbps": 50},
             "No equalizer": {"length_m": 1.5, "equalizer": False},
         },
         model=lambda **choices: call(copper.send, **choices),
-        canvases=[loss, eye("NRZ, with half the bits", 2), eye("PAM4", 4)],
+        canvases=[loss, eye("NRZ: one eye, half the bits", 2), eye("PAM4: three eyes", 4)],
         draw=_draw,
         readout=readout,
         start=start,
@@ -55,7 +63,10 @@ def _draw(signal: Signal, loss: Chart, nrz: Chart, pam4: Chart) -> None:
         db, chosen = copper.loss_db(lane.nyquist_ghz, signal.length_m, signal.awg), lane == signal.lane
         tip = f"{lane.gbps}G lanes: {db:.1f} dB at {lane.nyquist_ghz:.1f} GHz"
         loss.dot(lane.nyquist_ghz, db, "ink", size=12 if chosen else 8, hollow=not chosen, tip=tip)
-        loss.text(lane.nyquist_ghz, db + 2.4, f"{lane.gbps}G", "ink" if chosen else "muted", bold=chosen)
+        loss.text(lane.nyquist_ghz, db + 1.6, f"{lane.gbps}G", "ink" if chosen else "muted", bold=chosen)
+    nyquist_ghz = signal.lane.nyquist_ghz
+    db_per_m = copper.loss_db(nyquist_ghz, 1, signal.awg)
+    loss.handle("Length", "length_m", nyquist_ghz, lambda length_m: length_m * db_per_m, within=(0, 20 / db_per_m))
     for eye, chart in ((signal.nrz, nrz), (signal.pam4, pam4)):
         _draw_eye(eye, chart)
 
@@ -66,7 +77,7 @@ def _draw_eye(eye: Eye, chart: Chart) -> None:
     for start in range(0, 2 * samples * _TRACES, 2 * samples):
         chart.line(times, wave[start : start + times.size], color, width=1.1, alpha=0.45)
     chart.dot(0, wave[samples : 2 * samples * _TRACES : 2 * samples], "ink", size=2.5)
-    chart.key("works" if _repairable(eye) else "fails", color)
+    chart.text(0, _EDGE + 0.12, "works" if _repairable(eye) else "fails", color, size="large", bold=True)
 
 
 def readout(signal: Signal) -> Readout:

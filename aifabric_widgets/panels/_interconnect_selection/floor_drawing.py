@@ -1,65 +1,60 @@
-"""The hall from above and to scale, with the way that one rack's cables take."""
+"""The hall from above, with the way that one rack's cables take."""
 
 import math
-from collections import defaultdict
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from aifabric_widgets._amounts import length
 from aifabric_widgets.models._arrays import Floats
 from aifabric_widgets.models.cabling._racks import KINDS, SIZES, Hall, row_name
 from aifabric_widgets.models.cabling.floor import Plan
-from aifabric_widgets.panels._interconnect_selection.shared import COLORS, metres
+from aifabric_widgets.panels._interconnect_selection.shared import COLORS
 from aifabric_widgets.ui import Diagram
 
-_WIDTH_M, _DEPTH_M, _PITCH_M = SIZES["rack_width_m"], SIZES["rack_depth_m"], SIZES["row_pitch_m"]
-# A tray is really above its racks. It is drawn just beside them, to leave their names in view.
-_TRAY_M = _DEPTH_M / 2 + 0.12
+_WIDTH_M = SIZES["rack_width_m"]
+# These are in rows. A tray is really above its racks. It is drawn just beside them, to leave their names in view.
+_HALF_DEPTH, _TRAY = 0.3, 0.45
+_WIDEST_RACK_PX, _TALLEST_ROW_PX, _FINGER_PX = 50, 64, 23
 _MOST_RACKS_DRAWN_SINGLY = 320
 _PLURALS = ("servers", "leaves", "spines", "cores")
 _FAMILIES = list(COLORS)
 
 
 class _Sheet:
-    """Turns metres along and across the rows into pixels. Rows run whichever way draws them larger."""
+    """Turns metres along a row, and the numbers of rows, into pixels."""
 
     def __init__(self, hall: Hall, canvas: Diagram) -> None:
-        self.canvas = canvas
+        self.canvas, self.rows = canvas, int(hall.row[-1]) + 1
         self.first_m, self.last_m = hall.along_m.min() - _WIDTH_M / 2, hall.along_m.max() + _WIDTH_M / 2
-        self.rows = int(hall.row[-1]) + 1
-        along_m, across_m = self.last_m - self.first_m, self.rows * _PITCH_M
-        wide, high = canvas.width - 42, canvas.height - 44
-        upright, level = min(wide / across_m, high / along_m), min(wide / along_m, high / across_m)
-        self.upright, self.scale = upright >= level, min(max(upright, level), 46)
-        used = np.array((across_m, along_m) if self.upright else (along_m, across_m)) * self.scale
-        self._corner = np.array([34, 20]) + (np.array([wide, high]) - used) / 2
+        wide, high, racks = canvas.width - 44, canvas.height - 40, (self.last_m - self.first_m) / _WIDTH_M
+        self.rack_px, self.row_px = min(wide / racks, _WIDEST_RACK_PX), min(high / self.rows, _TALLEST_ROW_PX)
+        self._left, self._top = 26 + (wide - racks * self.rack_px) / 2, 22 + (high - self.rows * self.row_px) / 2
 
-    def at(self, along_m: ArrayLike, across_m: ArrayLike) -> tuple[Floats, Floats]:
-        along, across = np.broadcast_arrays(np.subtract(along_m, self.first_m), np.add(across_m, _DEPTH_M / 2 + 0.2))
-        x, y = (across, along) if self.upright else (along, across)
-        return self._corner[0] + x * self.scale, self._corner[1] + y * self.scale
+    def at(self, along_m: ArrayLike, row: ArrayLike) -> tuple[Floats, Floats]:
+        racks, rows = np.broadcast_arrays(np.subtract(along_m, self.first_m) / _WIDTH_M, np.add(row, 0.4))
+        return self._left + racks * self.rack_px, self._top + rows * self.row_px
 
-    def box(self, along_m: tuple[Any, Any], across_m: tuple[Any, Any], color: Any, **look: Any) -> None:
-        (left, top), (right, bottom) = map(self.at, along_m, across_m)
+    def box(self, along_m: tuple[Any, Any], rows: tuple[Any, Any], color: Any, **look: Any) -> None:
+        (left, top), (right, bottom) = map(self.at, along_m, rows)
         self.canvas.box(left, right, top, bottom, color, **look)
 
     def racks(self, first_m: Any, last_m: Any, row: Any, color: Any, **look: Any) -> None:
-        across_m = row * _PITCH_M
         along_m = (first_m - _WIDTH_M / 2, last_m + _WIDTH_M / 2)
-        self.box(along_m, (across_m - _DEPTH_M / 2, across_m + _DEPTH_M / 2), color, **look)
+        self.box(along_m, (row - _HALF_DEPTH, row + _HALF_DEPTH), color, **look)
 
 
 def draw(plan: Plan, canvas: Diagram, rack: int) -> None:
     sheet, shares = _Sheet(plan._hall, canvas), _shares(plan)
-    _draw_trays(plan._hall, sheet)
+    _draw_trays(sheet)
     (_draw_racks if plan.racks <= _MOST_RACKS_DRAWN_SINGLY else _draw_rows)(plan, sheet, shares)
     _draw_route(plan, sheet, rack)
-    _draw_scale(sheet)
-    for family, color in COLORS.items():
-        if any(line.medium and line.medium.family == family for line in plan.lines):
-            canvas.key(family, color)
-    canvas.key("switches", "muted")
+    _offer_racks(plan._hall, sheet)
+    size = f"{length(sheet.last_m - sheet.first_m)} by {length(sheet.rows * SIZES['row_pitch_m'])}"
+    canvas.text(4, 10, f"The hall from above, {size}", align="left", bold=True)
+    note = "A rack of servers has the colours of their cables. Switches are dark grey."
+    canvas.text(4, canvas.height - 8, note, "muted", size="small", align="left")
 
 
 def _shares(plan: Plan) -> Floats:
@@ -71,43 +66,38 @@ def _shares(plan: Plan) -> Floats:
     return np.asarray(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))
 
 
-def _draw_trays(hall: Hall, sheet: _Sheet) -> None:
-    across_m = np.arange(sheet.rows) * _PITCH_M + _TRAY_M
-    if sheet.scale > 4:
-        sheet.box((sheet.first_m, sheet.last_m), (across_m - 0.07, across_m + 0.07), "wait", behind=True)
-    sheet.canvas.line(*sheet.at(0, across_m[[0, -1]]), "wait", width=max(0.12 * sheet.scale, 2))
-    named = range(0, sheet.rows, math.ceil(24 / (_PITCH_M * sheet.scale)))
-    x, y = sheet.at(sheet.first_m - (12 if sheet.upright else 18) / sheet.scale, np.array(named) * _PITCH_M)
-    names = [row_name(row) for row in named]
-    if sheet.upright and sheet.scale >= 27:
-        held = hall.kind[np.searchsorted(hall.row, named)]
-        names = [f"{name}: {_PLURALS[kind]}" for name, kind in zip(names, held, strict=True)]
-    sheet.canvas.text(x, y, names, "muted", size="small", bold=True)
+def _draw_trays(sheet: _Sheet) -> None:
+    trays = np.arange(sheet.rows) + _TRAY
+    if sheet.row_px > 12:
+        sheet.box((sheet.first_m, sheet.last_m), (trays - 0.04, trays + 0.04), "wait", behind=True)
+    sheet.canvas.line(*sheet.at(0, trays[[0, -1]]), "wait", width=max(0.08 * sheet.row_px, 2))
+    named = np.arange(0, sheet.rows, math.ceil(16 / sheet.row_px))
+    x, y = sheet.at(sheet.first_m, named)
+    sheet.canvas.text(x - 13, y, [row_name(row) for row in named.tolist()], "muted", size="small", bold=True)
 
 
 def _draw_racks(plan: Plan, sheet: _Sheet, shares: Floats) -> None:
-    hall, canvas = plan._hall, sheet.canvas
+    hall = plan._hall
     rack, family = np.nonzero(shares)
-    ends_m = hall.row[rack] * _PITCH_M + (np.cumsum(shares, axis=1)[rack, family] - 0.5) * _DEPTH_M
+    ends = hall.row[rack] + (np.cumsum(shares, axis=1)[rack, family] - 0.5) * 2 * _HALF_DEPTH
     along_m = (hall.along_m[rack] - _WIDTH_M / 2, hall.along_m[rack] + _WIDTH_M / 2)
     colors = [COLORS[_FAMILIES[each]] for each in family]
-    sheet.box(along_m, (ends_m - shares[rack, family] * _DEPTH_M, ends_m), colors, alpha=0.45, behind=True)
+    sheet.box(along_m, (ends - shares[rack, family] * 2 * _HALF_DEPTH, ends), colors, alpha=0.45, behind=True)
     switches = np.flatnonzero(hall.kind)
     if switches.size:
         sheet.racks(hall.along_m[switches], hall.along_m[switches], hall.row[switches], "muted", behind=True)
     if (with_leaves := np.unique(hall.rack_of[1][hall.kind[hall.rack_of[1]] == 0])).size:
-        edge_m, middle_m = hall.row[with_leaves] * _PITCH_M - _DEPTH_M / 2, hall.along_m[with_leaves]
-        sheet.box((middle_m - 0.22, middle_m + 0.22), (edge_m, edge_m + 0.16), "muted")
+        edge, middle_m = hall.row[with_leaves] - _HALF_DEPTH, hall.along_m[with_leaves]
+        sheet.box((middle_m - 0.2, middle_m + 0.2), (edge, edge + 0.1), "muted")
     tips = [f"{hall.name(each)}: {contents(hall, each)}" for each in range(plan.racks)]
-    sheet.racks(hall.along_m, hall.along_m, hall.row, "paper", alpha=0, outline="paper", width=1, tip=tips, behind=True)
+    sheet.racks(hall.along_m, hall.along_m, hall.row, "paper", alpha=0, outline="paper", width=2, tip=tips, behind=True)
 
-    if _WIDTH_M * sheet.scale >= 11.5:
-        names = [hall.name(each) for each in range(plan.racks)]
-        if not sheet.upright or sheet.scale < 27:
-            every = 1 if sheet.upright or _WIDTH_M * sheet.scale >= 17 else 2
-            names = ["" if slot % every else str(slot + 1) for slot in hall.slot]
+    if sheet.rack_px >= 18 and sheet.row_px >= 20:
+        names = [str(slot + 1) for slot in hall.slot]
+        if sheet.rack_px >= 42 and sheet.row_px >= 52:
+            names = [hall.name(each) + f"\n{_PLURALS[kind]}" * bool(kind) for each, kind in enumerate(hall.kind)]
         inks = ["paper" if kind else "ink" for kind in hall.kind]
-        canvas.text(*sheet.at(hall.along_m, hall.row * _PITCH_M), names, inks, size="small")
+        sheet.canvas.text(*sheet.at(hall.along_m, hall.row), names, inks, size="small")
 
 
 def _draw_rows(plan: Plan, sheet: _Sheet, shares: Floats) -> None:
@@ -122,40 +112,30 @@ def _draw_rows(plan: Plan, sheet: _Sheet, shares: Floats) -> None:
 
 def _draw_route(plan: Plan, sheet: _Sheet, rack: int) -> None:
     hall, bundles, canvas = plan._hall, plan._bundles, sheet.canvas
-    lengths_m: dict[int, set[float]] = defaultdict(set)
-    for each in np.flatnonzero((bundles.lower_rack == rack) != (bundles.upper_rack == rack)):
-        far = int(bundles.lower_rack[each] + bundles.upper_rack[each]) - rack
-        lengths_m[far].add(plan.lines[plan._line[each]].length_m)
-
-    here_m, home, far_racks = hall.along_m[rack], hall.row[rack], np.array(list(lengths_m), np.intp)
-    rows = np.unique([home, *hall.row[far_racks]])
-    half_m = 1.1 / sheet.scale
+    leaving = (bundles.lower_rack == rack) != (bundles.upper_rack == rack)
+    ends = np.unique([rack, *bundles.lower_rack[leaving], *bundles.upper_rack[leaving]])
+    rows = np.unique(hall.row[ends])
     for row in rows:
-        stops_m = [*hall.along_m[far_racks[hall.row[far_racks] == row]], *[here_m][: int(row == home)]]
-        stops_m += [0] * (rows.size > 1)
-        across_m = row * _PITCH_M + _TRAY_M
-        sheet.box((min(stops_m) - half_m, max(stops_m) + half_m), (across_m - half_m, across_m + half_m), "ink")
-    if rows.size > 1:
-        sheet.box((-half_m, half_m), tuple(rows[[0, -1]] * _PITCH_M + _TRAY_M), "ink")
-    ends = np.append(far_racks, rack)
-    canvas.dot(*sheet.at(hall.along_m[ends], hall.row[ends] * _PITCH_M + _TRAY_M), size=min(2 + sheet.scale / 6, 7))
-    sheet.racks(here_m, here_m, home, "paper", alpha=0, outline="ink", width=2)
-    if sheet.scale < 8:
-        canvas.dot(*sheet.at(here_m, home * _PITCH_M), size=11, hollow=True)
-    if lengths_m and sheet.upright and sheet.scale >= 30:
-        x, y = sheet.at(hall.along_m[far_racks], hall.row[far_racks] * _PITCH_M + _TRAY_M)
-        spans = ["–".join(f"{m:g}" for m in sorted({min(each), max(each)})) for each in lengths_m.values()]
-        canvas.text(x + 6, y, [span if "–" in span else f"{span} m" for span in spans], size="small", align="left")
+        stops_m = [*hall.along_m[ends[hall.row[ends] == row]], *[0] * (rows.size > 1)]
+        canvas.line(*sheet.at([min(stops_m), max(stops_m)], row + _TRAY), width=3)
+    canvas.line(*sheet.at(0, rows[[0, -1]] + _TRAY), width=3)
+    x, y = sheet.at(hall.along_m[ends], hall.row[ends] + _TRAY)
+    canvas.box(x - 1.5, x + 1.5, y - (_TRAY - _HALF_DEPTH) * sheet.row_px, y + 1.5, "ink")
+    here_m, home = hall.along_m[rack], hall.row[rack]
+    sheet.racks(here_m, here_m, home, "paper", alpha=0, outline="ink", width=3)
+    if sheet.rack_px < 8:
+        canvas.dot(*sheet.at(here_m, home), size=11, hollow=True)
 
 
-def _draw_scale(sheet: _Sheet) -> None:
-    canvas, y = sheet.canvas, sheet.canvas.height - 9
-    length_m = max(m for m in (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000) if m * sheet.scale <= 100 or m == 1)
-    end = 26 + length_m * sheet.scale
-    canvas.line([26, 26, end, end], [y - 4, y, y, y - 4], "muted", width=1.5)
-    canvas.text(end + 6, y - 1, metres(length_m), "muted", size="small", align="left")
-    note = "Racks take the colours of their servers' cables."
-    canvas.text(canvas.width - 14, y - 1, note, "muted", size="small", align="right")
+def _offer_racks(hall: Hall, sheet: _Sheet) -> None:
+    """Where racks are smaller than a finger, only the last and the first of each kind respond."""
+    racks: Any = range(hall.row.size)
+    if min(sheet.rack_px, sheet.row_px) < _FINGER_PX:
+        racks = sorted({*np.unique(hall.kind, return_index=True)[1].tolist(), hall.row.size - 1})
+    for rack in racks:
+        x, y = map(float, sheet.at(hall.along_m[rack], hall.row[rack]))
+        size = {"width": sheet.rack_px - 4, "height": 2 * _HALF_DEPTH * sheet.row_px - 2}
+        sheet.canvas.touch(f"Rack {hall.name(rack)}", x, y, {"rack": rack + 1}, tip=contents(hall, rack), **size)
 
 
 def contents(hall: Hall, rack: int) -> str:

@@ -1,4 +1,4 @@
-"""Beside the floor: what to pull for one rack, and the bill for the hall."""
+"""Beside the floor: what to pull for one rack, and the totals for the hall."""
 
 from collections import defaultdict
 
@@ -13,10 +13,10 @@ from aifabric_widgets.panels._interconnect_selection.shared import COLORS, metre
 from aifabric_widgets.ui import Diagram
 
 _MOST_PULLS = 6
-_LINE_PX = 16.5
-_BILL_TOP = 160
+_LINE_PX = 19
+_TOTALS_TOP = 192
 # What a full bar stands for. It holds still, so that Pin's ghost can be compared.
-_FULL_USD_PER_GPU = 1600
+_FULL_USD_PER_GPU = 800
 
 
 def draw(plan: Plan, canvas: Diagram, rack: int) -> None:
@@ -28,10 +28,10 @@ def draw(plan: Plan, canvas: Diagram, rack: int) -> None:
         canvas.text(162, 12 + _LINE_PX * place, ends, align="left")
     notes = [working(plan, rack)]
     if rest := sum(count for count, _, _ in rows[len(shown) :]):
-        notes.insert(0, f"and {rest:,} more. In Code, result.cables('{name}') lists all.")
+        notes.insert(0, f"and {rest:,} more. Press Bill to save them all.")
     for place, note in enumerate(notes, start=len(shown) + 1):
         canvas.text(4, 14 + _LINE_PX * place, note, "muted", size="small", align="left")
-    _draw_bill(plan, canvas)
+    _draw_totals(plan, canvas)
 
 
 def _draw_row(canvas: Diagram, y: float, count: int, line: Line, what: str) -> None:
@@ -77,30 +77,39 @@ def _racks(hall: Hall, racks: Indices) -> str:
     return names if len(names) <= 18 else f"{racks.size} racks in {hall.name(racks[0])}–{hall.name(racks[-1])}"
 
 
-def _draw_bill(plan: Plan, canvas: Diagram) -> None:
-    right, by_medium = canvas.width - 4, defaultdict(list)
+def _draw_totals(plan: Plan, canvas: Diagram) -> None:
+    by_medium = defaultdict(list)
     for line in sorted(plan.lines[1:], key=lambda line: line.length_m):
         by_medium[_name(line)].append(line)
-    canvas.line([4, right], [_BILL_TOP - 14] * 2, "grid", width=1)
-    canvas.text(4, _BILL_TOP, "Bill (assumed prices)", align="left", bold=True)
-    step = min(19, (canvas.height - _BILL_TOP - 12) / (len(by_medium) + 1))
-    left = end = 166.0
-    px_per_usd = (right - left) / max(_FULL_USD_PER_GPU * plan.network.cluster.gpus, plan.cable_cost_usd)
-    for place, (name, lines) in enumerate([*by_medium.items(), ("switches", [plan.lines[0]])], start=1):
-        y, cost_usd = _BILL_TOP + 3 + step * place, sum(line.cost_usd for line in lines)
+    right = canvas.width - 4
+    canvas.line([4, right], [_TOTALS_TOP - 15] * 2, "grid", width=1)
+    canvas.text(4, _TOTALS_TOP, "The whole hall", align="left", bold=True)
+    step = min(24, (canvas.height - _TOTALS_TOP - 52) / (len(by_medium) + 1))
+    switches, y = plan.lines[0], _TOTALS_TOP + 2 + step
+    _draw_row(canvas, y, switches.count, switches, "switches")
+    canvas.text([right - 66, right], y, [dollars(switches.cost_usd), watts(switches.power_w)], align="right")
+    end, bar_y = 4.0, canvas.height - 18
+    px_per_usd = (right - 116) / max(_FULL_USD_PER_GPU * plan.network.cluster.gpus, plan.cable_cost_usd)
+    for place, (name, lines) in enumerate(by_medium.items(), start=2):
+        y, cost_usd = _TOTALS_TOP + 2 + step * place, sum(line.cost_usd for line in lines)
         _draw_row(canvas, y, sum(line.count for line in lines), lines[0], name)
-        canvas.text([right - 68, right], y, [dollars(cost_usd), watts(sum(n.power_w for n in lines))], align="right")
-        if lines[0].medium:
-            span = "–".join(f"{m:g}" for m in sorted({lines[0].length_m, lines[-1].length_m}))
-            canvas.text(122, y, f"{span} m", "muted", align="left")
-            start, end, tip = end, end + cost_usd * px_per_usd, f"{name}: {dollars(cost_usd)}"
-            canvas.box(start, end, _BILL_TOP - 6, _BILL_TOP + 5, _color(lines[0]), outline="paper", tip=tip)
-    canvas.box(left, end, _BILL_TOP - 8, _BILL_TOP + 7, "paper", alpha=0, pin=True)
+        canvas.text(122, y, _family(lines[0]), "muted", size="small", align="left")
+        canvas.text([right - 66, right], y, [dollars(cost_usd), watts(sum(n.power_w for n in lines))], align="right")
+        start, end = end, end + cost_usd * px_per_usd
+        canvas.box(start, end, bar_y - 11, bar_y + 11, _color(lines[0]), outline="paper", tip=dollars(cost_usd))
+        if end - start > 28:
+            canvas.text((start + end) / 2, bar_y, name, "paper", size="small", bold=True)
+    canvas.box(4, end, bar_y - 14, bar_y + 14, "paper", alpha=0, pin=True)
+    canvas.text(end + 6, bar_y, f"cables: {dollars(plan.cable_cost_usd)}", align="left", bold=True)
 
 
 def _name(line: Line) -> str:
     return line.medium.name if line.medium else ""
 
 
+def _family(line: Line) -> str:
+    return line.medium.family if line.medium else ""
+
+
 def _color(line: Line) -> str:
-    return COLORS[line.medium.family] if line.medium else "muted"
+    return COLORS.get(_family(line), "muted")

@@ -1,43 +1,65 @@
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
 from aifabric_widgets import _data, units
-from aifabric_widgets._amounts import dollars, watts
+from aifabric_widgets._amounts import dollars, length, watts
 from aifabric_widgets.models import Cluster, Fabric, floor, media, wiring
 from aifabric_widgets.models.cabling import _racks
 from aifabric_widgets.models.cabling.floor import Plan
 from aifabric_widgets.panels._fabric_words import WIRING_MENU
-from aifabric_widgets.panels._interconnect_selection import floor_drawing, floor_lists
+from aifabric_widgets.panels._interconnect_selection import bill, floor_drawing, floor_lists
 from aifabric_widgets.panels._interconnect_selection.shared import buyer_controls, metres, prices
-from aifabric_widgets.ui import Diagram, Panel, Readout, Stat, call, controls
+from aifabric_widgets.ui import Diagram, Panel, Readout, Stat, _host, call, controls
 
 _GPUS = [2**power for power in range(8, 18)]
 _LINKS = {f"{4 * lane_gbps}G: 4 × {lane_gbps}G": 4 * lane_gbps for lane_gbps in (50, 100, 200)}
 _GPUS_PER_SERVER = 8
+_HEIGHT = 356
+
+
+class _WithABill(Panel):
+    """In a notebook it has one more button, which shows the bill as a table."""
+
+    def _open(self, folded: Sequence[str]) -> None:
+        super()._open(folded)
+        if _host.notebook():
+            from aifabric_widgets.panels._interconnect_selection.bill_button import BillButton
+
+            self._bill = BillButton(self, self._bill_html)
+
+    def _report(self, problem: Exception | None, message: str | None) -> None:
+        super()._report(problem, message)
+        if _host.notebook():
+            self._bill.refresh()
+
+    def _bill_html(self) -> str:
+        if self.error:
+            return ""
+        return bill.as_html(self.result, self.controls["rack"].value - 1, self.controls["quotes"].value)
 
 
 def floor_plan(**start: Any) -> Panel:
     """What does the floor plan do to the bill?"""
     buyer, port_usd = buyer_controls(), _data.figure("fabrics", "unit_costs")["port_usd"]
-    return Panel(
+    return _WithABill(
         "What does the floor plan do to the bill?",
         controls={
             "servers_per_rack": controls.steps("Servers in a rack", [1, 2, 4, 8], 4),
+            "gpus": controls.steps("GPUs", _GPUS, 1024, "{:,}".format),
+            "wiring": controls.menu("Wiring", WIRING_MENU, "top_of_rack"),
             "racks_per_row": controls.steps(
                 "Racks in a row", [0, 4, 8, 16, 32, 64, 128], 0, lambda n: f"{n or 'auto'}"
             ),
-            "gpus": controls.steps("GPUs", _GPUS, 1024, "{:,}".format),
-            "wiring": controls.menu("Wiring", WIRING_MENU, "top_of_rack"),
             "nic_gbps": controls.menu("NICs", _LINKS, 400),
-            "rack": controls.count("Rack to cable", 1, 33, 1),
+            "rack": controls.count("Rack on show", 1, 33, 1),
             **buyer,
             "port_usd": controls.steps(
                 "400G of a switch (assumed)", [200, 400, 1000, 2000], port_usd, dollars, any_value=True
             ),
             "slack_m": controls.steps("Slack in a cable", [0, 0.5, 1, 2, 3], 0.5, metres, any_value=True),
         },
-        more=[*buyer, "port_usd", "slack_m"],
+        more=["racks_per_row", "nic_gbps", "rack", *buyer, "port_usd", "slack_m"],
         display=["rack"],
         adapt=_adapt,
         scenarios={
@@ -47,7 +69,7 @@ def floor_plan(**start: Any) -> Panel:
             "131,072 GPUs": {"wiring": "rail_optimized", "gpus": 2**17},
         },
         model=_model,
-        canvases=[Diagram("", share=0.57), Diagram("", share=0.43)],
+        canvases=[Diagram("", height=_HEIGHT, share=0.58), Diagram("", height=_HEIGHT, share=0.42)],
         draw=_draw,
         readout=readout,
         start=start,
@@ -59,11 +81,10 @@ def _radix(gpus: int) -> int:
     return 64 if gpus <= 2**16 else 128
 
 
-def _model(
-    gpus: int, wiring: str, nic_gbps: int, racks_per_row: int, copper_prices: float, optics_prices: float, **more: Any
-) -> Any:
+def _model(gpus: int, wiring: str, nic_gbps: int, racks_per_row: int, **more: Any) -> Any:
     cluster = call(Cluster, nodes=gpus // _GPUS_PER_SERVER, nic_gbps=nic_gbps)
-    more |= {"racks_per_row": racks_per_row or None, **prices(copper_prices, optics_prices)}
+    priced = prices(more.pop("copper_prices"), more.pop("optics_prices"), more.pop("quotes"))
+    more |= {"racks_per_row": racks_per_row or None, **priced}
     return call(floor.plan, cluster, call(Fabric, wiring, radix=_radix(gpus)), **more)
 
 
@@ -91,14 +112,14 @@ def readout(plan: Plan) -> Readout:
     amount = {0: "none", plan.cable_count: "all"}.get(copper, f"{copper:,}")
     return Readout(
         [
-            Stat("Mean server cable", mean_m, metres),
+            Stat("Mean server cable", mean_m, length),
             Stat("Cables cost", plan.cable_cost_usd, dollars),
+            Stat("With the switches", plan.cost_usd, dollars),
             Stat("Cables draw", plan.cable_power_w, watts),
-            Stat("Cables weigh", plan.cable_weight_kg, _weight),
         ],
         f"At {plan.lane_gbps}G a lane, passive copper ends at {passive} and active at {active}. Here "
-        f"{amount} of the {plan.cable_count:,} cables are copper. Cables are "
-        f"{units.format_share(plan.cable_cost_usd / plan.cost_usd)} of the fabric's {dollars(plan.cost_usd)}.",
+        f"{amount} of the {plan.cable_count:,} cables are copper. The cables weigh {_weight(plan.cable_weight_kg)}, "
+        f"and are {units.format_share(plan.cable_cost_usd / plan.cost_usd)} of the bill.",
     )
 
 
