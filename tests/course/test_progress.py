@@ -87,7 +87,7 @@ def test_every_worked_answer_is_right_when_typed_with_its_unit(exercise):
 def test_what_is_typed_stays_text_and_what_cannot_be_read_is_no_try(file):
     assert "<img" not in start_here.copy_a_model._answered({"act": "check", "typed": ['"><img src=x>']})
     assert not file.exists()
-    design = _record.lessons()[10].exercises[0]
+    design = next(each for each in _record.lessons()[10].exercises if each.unit is None)
     assert "<img" not in design._answered({"act": "check", "typed": ['a"><img src=x>']}) and file.exists()
 
 

@@ -3,8 +3,10 @@ from pathlib import Path
 
 import pytest
 
-from aifabric_widgets import panels
+from aifabric_widgets import _amounts, panels
+from aifabric_widgets.exercises import design_a_cluster as lesson
 from aifabric_widgets.formats import design_file
+from aifabric_widgets.panels._design_a_cluster import remedies
 
 KEPT = Path(__file__).parents[1] / "formats" / "format_1.toml"
 
@@ -21,6 +23,14 @@ def press(panel, button, name):
     panel._file.name.value = str(name)
     panel._file.buttons[button].click()
     return panel._file.status.value
+
+
+def words(panel):
+    return [text for scene in panel._scenes for text in scene.layers["text"]["text"]]
+
+
+def bands(scene):
+    return list(zip(scene.layers["bands"]["left"], scene.layers["bands"]["right"], strict=True))
 
 
 def test_what_is_saved_comes_back(panel):
@@ -64,14 +74,14 @@ def test_a_bad_file_or_bad_settings_change_nothing(panel):
     assert "nothing was saved" in press(panel, "Save", "new.toml") and not Path("new.toml").exists()
 
 
-def test_every_control_is_on_one_tab_of_at_most_six(panel):
+def test_every_control_is_on_one_tab_of_at_most_four(panel):
     seen = []
     for tab in panel._tabs.values():
         tab.click()
         in_view = [name for name, control in panel.controls.items() if control.layout.display != "none"]
-        assert len(in_view) <= 6
+        assert len(in_view) <= 4
         seen += in_view
-    assert sorted(seen) == sorted(panel.controls)
+    assert sorted([*seen, "view"]) == sorted(panel.controls)
 
 
 @pytest.mark.parametrize("make", [panels.cluster_design, panels.fault_cost, panels.next_purchase])
@@ -113,4 +123,131 @@ def test_a_sentence_keeps_the_capitals_of_nic():
     made = panels.fault_cost()
     made.show_scenario("Only the NIC")
     assert "the mis-paired NIC," in made.readout
+    made.close()
+
+
+def test_a_loaded_design_can_be_given_a_new_title(panel):
+    press(panel, "Load", "enterprise")
+    assert panel._file.title.value == "256 GPUs for an enterprise"
+    panel.controls["gpus"].value, panel._file.title.value = 1024, "Four times as large"
+    press(panel, "Save", "large.toml")
+    press(panel, "Save the bill", "large.toml")
+    bill = Path("large.csv").read_text(encoding="utf-8")
+    assert design_file.load("large.toml").name == "Four times as large"
+    assert "Four times as large" in bill and "enterprise" not in bill
+
+
+def test_a_title_can_be_cleared_or_refused_and_does_not_outlive_its_design(panel):
+    press(panel, "Load", "enterprise")
+    panel._file.title.value = "x" * 101
+    assert "The title must be" in press(panel, "Save", "long.toml") and not Path("long.toml").exists()
+    panel._file.title.value = " "
+    press(panel, "Save", "plain.toml")
+    assert design_file.load("plain.toml").name == "plain"
+    for leave in (panel.reset, lambda: panel.show_scenario("Tuned")):
+        press(panel, "Load", "enterprise")
+        leave()
+        assert panel._file.title.value == ""
+
+
+def test_the_bill_gives_a_racks_power_and_the_networks_cost(panel):
+    rack_kw = 4 * 8 * (700 + 500 + 25) / 1000
+    assert {f"{rack_kw} kW", _amounts.dollars(panel.result.network_usd)} <= set(words(panel))
+
+
+@pytest.mark.parametrize(
+    ("page", "brief", "moved", "limit"),
+    [
+        ("Brief 1", "enterprise", {"servers_per_rack": 4}, "Power for a rack's servers"),
+        ("Brief 2", "training_run", {"interleave": 1}, "Time with a dead spine"),
+        ("Brief 3", "cloud", {"oversubscription": 1}, "The network's cost"),
+        ("Brief 3", "cloud", {"wiring": "top_of_rack"}, "The worst tenant's slowdown"),
+    ],
+)
+def test_a_briefs_page_shows_the_figure_that_its_check_complains_of(panel, page, brief, moved, limit):
+    panel.touch(page)
+    press(panel, "Load", brief)
+    assert "✗" not in words(panel) and limit in words(panel)
+    for name, value in moved.items():
+        panel.controls[name].value = value
+    shown = words(panel)
+    mark, _, figure = shown[shown.index(limit) - 1 :][:3]
+    assert mark == "✗" and f"{limit}: {figure} is over" in getattr(lesson, brief).check(panel.result.design).message
+
+
+def test_a_brief_stays_in_view_through_a_scenario(panel):
+    panel.touch("Brief 2")
+    panel.show_scenario("Llama 3")
+    assert "Time with a dead spine" in words(panel)
+
+
+def test_a_part_of_the_step_offers_cures_that_do_what_they_say(panel):
+    for part, bar in {"data": "Gradients", "bubble": "Pipeline bubble", "compute": "Computing"}.items():
+        panel.reset()
+        draft, offered = panel.result, remedies.of(panel.result, part)
+        assert len(offered) >= 2
+        for each in offered:
+            panel.reset()
+            panel.touch(bar)
+            assert _amounts.days(each.result.training_s) in words(panel)
+            panel.touch(each.name)
+            assert panel.result == each.result and panel.result.step.parts_s[part] < draft.step.parts_s[part]
+
+
+def test_a_cure_that_would_not_fit_in_memory_says_so(panel):
+    panel.controls["tensor"].value = 4
+    panel.touch("Tensor traffic")
+    assert "does not fit" in words(panel)
+
+
+def test_the_range_is_drawn_and_given_in_days(panel):
+    result = panel.result
+    low, high = (result.training_s / _amounts.DAY_S * each / result.step.time_s for each in result.step.range_s)
+    assert pytest.approx(result.step.range_s) in bands(panel._scenes[0])
+    assert f"Likely range, in days: {low:.0f} to {high:.0f}" in panel.readout
+
+
+@pytest.mark.parametrize("make", [panels.cluster_design, panels.fault_cost, panels.next_purchase])
+def test_each_panel_says_what_has_not_been_checked(make):
+    made = make()
+    assert "not been checked against measured steps with a fault or a congested fabric" in made.readout
+    assert "Likely range, in days" in made.readout
+    made.close()
+
+
+def test_a_caution_is_given_only_when_due_and_only_once(panel):
+    panel.controls["routing"].value = "adaptive"
+    assert "not been checked" not in panel.readout
+    panel.reset()
+    panel.controls["gpu"].value = "Rubin"
+    assert panel.readout.count("not been checked") == 2 and panel.readout.count("Real runs may") == 1
+
+
+def test_precision_shortens_the_computing_and_is_saved(panel):
+    before_s = panel.result.step.parts_s["compute"]
+    panel.controls["precision"].value = "fp8"
+    press(panel, "Save", "fp8.toml")
+    assert before_s / 2 < panel.result.step.parts_s["compute"] < before_s
+    assert design_file.load("fp8.toml").job.precision == "fp8"
+    panel.controls["precision"].value = "fp4"
+    assert "H100 has no FP4" in panel.error
+
+
+def test_faults_are_mended_and_made_by_touch():
+    made = panels.fault_cost()
+    for left, part in zip((3, 2, 1, 0), ("GPU", "Link", "NIC", "Spine 1"), strict=True):
+        made.touch(part)
+        assert len(made.result.shares) == left
+    made.touch("Spine 11")
+    assert [each.fault.count for each in made.result.shares] == [11]
+    made.close()
+
+
+def test_a_purchase_is_made_by_touch_and_gives_what_it_promised():
+    made = panels.next_purchase()
+    for each in made.result.upgrades:
+        made.reset()
+        made.touch(each.name)
+        present = made.result.present
+        assert (present.training_s, present.cost_usd) == (each.point.training_s, each.point.cost_usd)
     made.close()

@@ -16,20 +16,22 @@ from aifabric_widgets.ui import _control, controls
 from aifabric_widgets.ui._control import AnyControl
 
 TABS = {
-    "Job": ("gpus", "tokens", "batch_sequences", "gpu", "model", "recompute"),
-    "Layout": ("tensor", "pipeline", "interleave", "context", "expert", "sharded"),
-    "Hardware": ("nic_gbps", "gpus_per_nic", "radix", "servers_per_rack"),
-    "Fabric": ("oversubscription", "core_oversubscription", "queue_pairs", "wiring", "routing", "transport"),
+    "Main": ("gpus", "nic_gbps", "oversubscription", "routing"),
+    "Layout": ("tensor", "pipeline", "interleave", "recompute"),
+    "Job": ("tokens", "batch_sequences", "model", "precision"),
+    "Servers": ("gpus_per_nic", "servers_per_rack", "gpu"),
+    "Fabric": ("queue_pairs", "radix", "wiring", "transport"),
+    "Others": ("context", "expert", "core_oversubscription", "sharded"),
 }
-_OF_THE_JOB = ("batch_sequences", "model", "recompute", *TABS["Layout"])
-_OF_THE_FABRIC = ("radix", *TABS["Fabric"])
+_OF_THE_JOB = ("batch_sequences", "model", "precision", "context", "expert", "sharded", *TABS["Layout"])
+_OF_THE_FABRIC = ("oversubscription", "core_oversubscription", "routing", *TABS["Fabric"])
 # Racks of 72 are used 64 at a time, so that groups of GPUs fit in them.
 _USED_OF_A_RACK = 64
 
 _WHOLE = "{:,}".format
 _SLIDERS: dict[str, tuple[str, Sequence[float], Callable[[float], str]]] = {
     "gpus": ("GPUs", [2**power for power in range(6, 15)], _WHOLE),
-    "tokens": ("Tokens to train on", [2e10, 2e11, 1e12, 5e12, 15.6e12], _amounts.tokens),
+    "tokens": ("Tokens", [2e10, 2e11, 1e12, 5e12, 15.6e12], _amounts.tokens),
     "batch_sequences": ("Batch", [128, 256, 512, 1024, 2048, 4096], "{:,} sequences".format),
     "tensor": ("Tensor parallel", [1, 2, 4, 8, 16], _WHOLE),
     "pipeline": ("Pipeline parallel", [1, 2, 4, 8, 16, 32], _WHOLE),
@@ -40,18 +42,19 @@ _SLIDERS: dict[str, tuple[str, Sequence[float], Callable[[float], str]]] = {
     "gpus_per_nic": ("GPUs for each NIC", [1, 2, 4], units.format_number),
     "radix": ("Radix", [32, 64, 128], "{} ports".format),
     "servers_per_rack": ("Servers in a rack", [1, 2, 4, 8], _WHOLE),
-    "oversubscription": ("Oversubscription at leaves", [1, 3, 7], ratio),
+    "oversubscription": ("Oversubscription", [1, 3, 7], ratio),
     "core_oversubscription": ("Between pods", [1, 3, 7], ratio),
     "queue_pairs": ("Queue pairs", [1, 4, 16], _WHOLE),
 }
 _MENUS: dict[str, tuple[str, Any]] = {
     "gpu": ("GPU", list(catalog.gpus())),
     "model": ("Model", list(catalog.models())),
+    "precision": ("Precision", {"BF16": "bf16", "FP8": "fp8", "FP4": "fp4"}),
     "wiring": ("Wiring", WIRING_MENU),
     "routing": ("Routing", ROUTING_MENU),
     "transport": ("Transport", {shown: name for name, shown in TRANSPORTS.items()}),
 }
-_SWITCHES = {"recompute": "Recompute, to save memory", "sharded": "Shard the parameters"}
+_SWITCHES = {"recompute": "Recompute", "sharded": "Shard the parameters"}
 
 
 def make(names: Sequence[str]) -> dict[str, AnyControl]:
@@ -76,6 +79,13 @@ def make_room(shown: Any, values: dict[str, Any]) -> None:
     """Let the sliders reach a loaded design's values."""
     for name in shown.keys() & _SLIDERS:
         _control.add_step(shown[name], values[name])
+
+
+def offers(name: str, value: Any) -> bool:
+    """Whether a touch may give this value to that control."""
+    if name in _SLIDERS:
+        return bool(_SLIDERS[name][1][0] <= value <= _SLIDERS[name][1][-1])
+    return name != "gpu" or value in catalog.gpus()
 
 
 def of(design: Design) -> dict[str, Any]:

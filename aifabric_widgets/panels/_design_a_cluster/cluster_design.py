@@ -3,12 +3,19 @@ from typing import Any
 from aifabric_widgets import _amounts, _checks, units
 from aifabric_widgets.formats._design import part_names
 from aifabric_widgets.formats._saving import FilePath
-from aifabric_widgets.models import Design, Job
+from aifabric_widgets.models import Design
 from aifabric_widgets.models import design as designs
 from aifabric_widgets.models.planning.design import Evaluation
 from aifabric_widgets.models.training import _memory
-from aifabric_widgets.panels._design_a_cluster import choices, design_drawing, shared
-from aifabric_widgets.ui import Axis, Chart, Diagram, Panel, Readout, Stat, _host, call
+from aifabric_widgets.panels._design_a_cluster import (
+    bill_drawing,
+    brief_drawing,
+    choices,
+    remedies,
+    shared,
+    step_drawing,
+)
+from aifabric_widgets.ui import Axis, Chart, Diagram, Panel, Readout, Stat, _host, call, controls
 
 _SCENARIOS: dict[str, dict[str, Any]] = {
     "Tuned": {"wiring": "rail_optimized", "queue_pairs": 16, "tensor": 4, "pipeline": 4, "interleave": 4},
@@ -22,17 +29,9 @@ _SCENARIOS: dict[str, dict[str, Any]] = {
         **{"tensor": 1, "pipeline": 16, "interleave": 3, "expert": 32, "wiring": "rail_optimized"},
     },
 }
-_CURES = {
-    "tensor": "Try a smaller tensor group, if memory allows.",
-    "context": "Try fewer GPUs for each text.",
-    "expert": "Keep each group of experts on NVLink, or buy faster NICs.",
-    "pipeline": "Try less interleaving, or faster NICs.",
-    "data": "Try faster NICs, or more interleaving.",
-    "bubble": "Try interleaving, fewer stages or a larger batch.",
-    "stragglers": "Find the slow GPU.",
-    "timeouts": "Stop the loss, or repair it sooner.",
-    "storage": "Feed the cluster faster.",
-}
+_PAGES = {"bill": "The bill", "enterprise": "Brief 1", "training_run": "Brief 2", "cloud": "Brief 3"}
+_VIEWS = {shown: name for name, shown in (_PAGES | part_names.OF_A_STEP).items()}
+_PAGE_TAB_PX = 96
 
 
 def cluster_design(design: Design | FilePath = shared.FIRST_DRAFT, **start: Any) -> Panel:
@@ -47,6 +46,7 @@ class _Workbench(Panel):
         self._opened = self._base = design
         shown = choices.make([name for names in choices.TABS.values() for name in names])
         choices.make_room(shown, choices.of(design))
+        shown["view"] = controls.menu("Beside the step", _VIEWS, "bill")
         super().__init__(
             "Will it train in time, within budget?",
             controls=shown,
@@ -54,10 +54,16 @@ class _Workbench(Panel):
             model=lambda **values: call(designs.evaluate, shared.as_call(choices.applied(self._base, values))),
             adapt=choices.adapt,
             canvases=[
-                Chart("One step", Axis("Seconds", 0, 1), Axis("", 1, 0), share=0.47),
-                Diagram("Bill of materials, at assumed prices", share=0.53),
+                Chart(
+                    "One step. Click a bar to see what would shorten it.",
+                    Axis("Seconds", 0, 1),
+                    Axis("", 1, 0),
+                    share=0.52,
+                ),
+                Diagram("", share=0.48),
             ],
-            draw=design_drawing.draw,
+            display=["view"],
+            draw=_draw,
             readout=readout,
             start=choices.of(design) | start,
         )
@@ -66,19 +72,28 @@ class _Workbench(Panel):
 
             self._file = file_tab.FileTab(self._present, self._adopt)
             self._tabs = widgets.add_tabs(self, self._file)
+        self._build_on(design)
 
     def show_scenario(self, name: str) -> None:
-        name, self._base = _checks.choice("name", name, self.scenarios), shared.FIRST_DRAFT
+        name, view = _checks.choice("name", name, self.scenarios), self._values().get("view")
+        self._build_on(shared.FIRST_DRAFT)
+        # A brief may tell its reader to start from a scenario, so the brief stays in view.
+        self._scenarios[name] = {**self._scenarios[name], "view": view if view in _PAGES else "bill"}
         super().show_scenario(name)
 
     def reset(self) -> None:
-        self._base = self._opened
+        self._build_on(self._opened)
         super().reset()
 
     def close(self) -> None:
         super().close()
         for name in ("_file", "_tabs"):
             self.__dict__.pop(name, None)
+
+    def _build_on(self, design: Design) -> None:
+        self._base = design
+        if hasattr(self, "_file"):
+            self._file.show_title(design)
 
     def _present(self) -> Evaluation:
         if self.error:
@@ -88,19 +103,34 @@ class _Workbench(Panel):
     def _adopt(self, design: Design) -> None:
         values = choices.of(shared.checked(design))
         with self._held():
-            self._base = design
+            self._build_on(design)
             choices.make_room(self.controls, values)
-            self._set(values)
+            self._set(self._values() | values)
         self._update()
+
+
+def _draw(result: Evaluation, causes: Chart, side: Diagram, *, view: str) -> None:
+    step_drawing.draw(result, causes, chosen=view)
+    for place, (page, label) in enumerate(_PAGES.items()):
+        x, half, is_open = 8 + _PAGE_TAB_PX * (place + 0.5), _PAGE_TAB_PX / 2 - 3, page == view
+        side.box(x - half, x + half, 2, 24, "ink" if is_open else "card", outline="wait", rounded=True)
+        side.text(x, 13, label, "paper" if is_open else "ink", bold=is_open)
+        side.touch(label, x, 13, {"view": page}, width=2 * half, height=22, tip=f"Show {label.lower()}")
+    if view == "bill":
+        bill_drawing.draw(result, side)
+    elif view in _PAGES:
+        brief_drawing.draw(result, view, side)
+    else:
+        remedies.draw(result, view, side)
 
 
 def readout(result: Evaluation) -> Readout:
     return Readout(
         [
             shared.time_to_train(result),
+            shared.likely_days(result),
             Stat("Cost", result.cost_usd, _amounts.dollars),
             Stat("Power", result.power_w, _amounts.watts),
-            Stat("TFLOPS a GPU", result.step.flops_per_s / 1e12),
         ],
         _limit(result),
     )
@@ -118,26 +148,18 @@ def _congestion_cures(design: Design) -> str:
     return f"Try {', '.join(others)} or {last}." if others else f"Try {last}."
 
 
-def _cure(part: str, job: Job) -> str:
-    return "Try faster NICs." if part == "data" and job.pipeline == 1 else _CURES[part]
-
-
 def _limit(result: Evaluation) -> str:
     step, share = result.step, units.format_share
     if not step.memory.fits:
         needed = units.format_bytes(step.memory.needed_bytes)
         return f"It will not start: a GPU needs {needed} of memory. {_memory.cures(step.job)}"
     if result.warnings:
-        return f"Check this first: {result.warnings[0]}"
-    losses_s = {part: time_s for part, time_s in design_drawing.uncongested_s(result).items() if part != "compute"}
-    worst, congestion_s = max(losses_s, key=losses_s.__getitem__), design_drawing.congestion_s(result)
+        return shared.with_caution(f"Check this first: {result.warnings[0]}", result)
+    losses_s = {part: time_s for part, time_s in step_drawing.uncongested_s(result).items() if part != "compute"}
+    worst, congestion_s = max(losses_s, key=losses_s.__getitem__), step_drawing.congestion_s(result)
     if congestion_s > losses_s[worst]:
         loss = f"congestion, at {share(congestion_s / step.time_s)}. {_congestion_cures(result.design)}"
     else:
         name = part_names.OF_A_STEP[worst].lower()
-        loss = f"{name}, at {share(losses_s[worst] / step.time_s)}. {_cure(worst, result.design.job)}"
-    return (
-        f"The largest loss in a step of {units.format_time(step.time_s)} comes from {loss} "
-        f"Failures and checkpoints take {share(1 - result.run.useful_share)} of the run, "
-        f"and the network is {share(result.network_usd / (result.cost_usd or 1))} of the cost."
-    )
+        loss = f"the {name}, at {share(losses_s[worst] / step.time_s)}. Click its bar for some cures."
+    return shared.with_caution(f"The largest loss in a step comes from {loss}", result)

@@ -2,33 +2,26 @@ from dataclasses import replace
 from typing import Any
 
 from aifabric_widgets import _amounts, units
+from aifabric_widgets.figures.design_a_cluster import _designs
 from aifabric_widgets.formats._saving import FilePath
-from aifabric_widgets.models import Design, Fabric, Fault, Job, blame, step
+from aifabric_widgets.models import Design, Fault, Job, blame, step
 from aifabric_widgets.models.planning.blame import Blame
 from aifabric_widgets.models.planning.design import Evaluation, evaluate
-from aifabric_widgets.panels._design_a_cluster import shared
-from aifabric_widgets.ui import Axis, Chart, Panel, Readout, Stat, call, controls
+from aifabric_widgets.panels._design_a_cluster import fault_drawing, shared
+from aifabric_widgets.ui import Axis, Chart, Diagram, Panel, Readout, Stat, call, controls
 
-_TUNED = replace(
-    shared.FIRST_DRAFT,
-    job=Job("Llama 3 70B", tensor=8, pipeline=2, data=64, interleave=4),
-    fabric=Fabric("top_of_rack", spines=16, queue_pairs=16),
-)
 _DESIGNS = {
-    "Llama 3 70B": _TUNED,
-    "Mixtral, with experts": replace(_TUNED, job=Job("Mixtral 8x7B", tensor=4, data=256, expert=8), tokens=3e12),
+    "Llama 3 70B": _designs.ROOMY,
+    "Mixtral, with experts": replace(
+        _designs.ROOMY, job=Job("Mixtral 8x7B", tensor=4, data=256, expert=8), tokens=3e12
+    ),
 }
 _STACKS: dict[str, dict[str, Any]] = {
     "As designed": {},
     "InfiniBand": {"transport": "infiniband", "routing": "adaptive"},
     "Ultra Ethernet": {"transport": "ultra_ethernet", "routing": "spray"},
 }
-_KINDS = {
-    "straggler": ("Straggler", "first"),
-    "packet_loss": ("Packet loss", "second"),
-    "dead_spine": ("Dead spines", "third"),
-    "mispaired_nic": ("Mis-paired NIC", "fourth"),
-}
+_HEIGHT = 280
 _NONE = {"slowdown": 1, "loss": 0, "dead_spines": 0, "mispaired_nic": False}
 
 
@@ -41,7 +34,7 @@ def fault_cost(design: Design | FilePath | None = None, **start: Any) -> Panel:
             {"Your design": own.design} | offered,
             {"dead_spines": int(own.plan.network.spines > 1)} | start,
         )
-    rows = ["Healthy", *(name for name, _ in _KINDS.values()), "With them all"]
+    rows = ["Healthy", *(name for name, _ in fault_drawing.KINDS.values()), "With them all"]
     return Panel(
         "What breaks it?",
         controls={
@@ -61,14 +54,16 @@ def fault_cost(design: Design | FilePath | None = None, **start: Any) -> Panel:
         model=lambda job, stack, **faults: call(
             blame.apportion, shared.as_call(_broken(offered[job], stack, **faults))
         ),
+        more=["mispaired_nic", "job", "stack"],
         canvases=[
+            Diagram("The cluster. Click a part to break it, or to mend it.", height=_HEIGHT, share=0.48),
             Chart(
-                "Each fault's share",
+                "Each fault's share of the delay",
                 Axis("", 0, 1),
                 Axis("", 5.6, -0.6, ticks=dict(enumerate(rows)), grid=False),
-                share=0.58,
+                share=0.52,
+                height=_HEIGHT,
             ),
-            Chart("Alone, and among the others", Axis("", 0, 1), Axis("", 5.6, -0.6, ticks={}, grid=False), share=0.42),
         ],
         draw=_draw,
         readout=readout,
@@ -101,34 +96,30 @@ def _days_for_each_s(result: Blame) -> float:
     return result.healthy.training_s / result.healthy.step.time_s / _amounts.DAY_S
 
 
-def _draw(result: Blame, shares: Chart, alone: Chart) -> None:
+def _draw(result: Blame, cluster: Diagram, shares: Chart) -> None:
+    fault_drawing.draw(result.faulty, cluster)
     scale = _days_for_each_s(result)
-    healthy, faulty = (each.step.time_s * scale for each in (result.healthy, result.faulty))
-    shares.x = Axis("Days to train", 0, shared.round_up(max(2 * healthy, 1.15 * faulty)))
-    longest = max([0.5 * healthy, *(scale * max(each.alone_s, each.repair_s) for each in result.shares)])
-    alone.x = Axis("Days", 0, shared.round_up(1.2 * longest))
+    healthy, faulty = (_designs.days(each) for each in (result.healthy, result.faulty))
+    longest = max(2.4 * healthy, _designs.range_days(result.faulty)[1])
+    shares.x = Axis("Days to train", 0, shared.round_up(longest))
     gap, reached = 0.015 * shares.x.high, healthy
-    for row, total in ((0, healthy), (5, faulty)):
-        shares.box(0, healthy, row - 0.33, row + 0.33, "wait")
-        shares.text(total + gap, row, units.format_number(total), align="left", bold=True)
-    shares.line([faulty, faulty], [4.4, 5.6], "ink", width=1.5, pin=True)
+    for row, each in ((0, result.healthy), (5, result.faulty)):
+        shares.box(0, healthy, row - 0.25, row + 0.25, "wait")
+        shares.text(gap, row, _amounts.days(each.training_s), align="left", bold=True)
+        shared.draw_band(shares, *_designs.range_days(each), row, f"Likely: {_designs.range_words(each)} days")
+    shares.text(_designs.range_days(result.healthy)[1] + gap, 0, "likely range", "second", size="small", align="left")
+    shares.line([faulty, faulty], [4.55, 5.45], "ink", width=1.5, pin=True)
     by_kind = {each.fault.kind: each for each in result.shares}
-    for row, (kind, (name, color)) in enumerate(_KINDS.items(), start=1):
+    for row, (kind, (name, color)) in enumerate(fault_drawing.KINDS.items(), start=1):
         if not (share := by_kind.get(kind)):
             shares.text(reached + gap, row, "none", "muted", align="left")
             continue
-        added = share.share_s * scale
+        added, alone, saved = (scale * each_s for each_s in (share.share_s, share.alone_s, share.repair_s))
+        tip = f"{name}: {alone:.1f} days if alone. Mending only this saves {saved:.1f}."
         for place in (row, 5):
-            shares.box(reached, reached + added, place - 0.33, place + 0.33, color, tip=f"{name}: {added:.2f} days")
+            shares.box(reached, reached + added, place - 0.25, place + 0.25, color, tip=tip)
         reached += added
-        shares.text(reached + gap, row, f"+{added:.1f}", align="left")
-        for offset, time_s, alpha in ((-0.2, share.alone_s, 0.35), (0.2, share.repair_s, 1)):
-            alone.box(0, time_s * scale, row + offset - 0.17, row + offset + 0.17, color, alpha=alpha)
-            alone.text(
-                time_s * scale + 0.02 * alone.x.high, row + offset, f"{time_s * scale:.1f}", size="small", align="left"
-            )
-    alone.key("costs if alone", "wait")
-    alone.key("repairing only it saves", "ink")
+        shares.text(reached + gap, row, f"+{added:.1f}", align="left", bold=True)
 
 
 def readout(result: Blame) -> Readout:
@@ -141,17 +132,20 @@ def readout(result: Blame) -> Readout:
     else:
         worst = max(result.shares, key=lambda each: each.share_s)
         share = units.format_share(worst.share_s * scale / lost_s)
-        name, saved = _KINDS[worst.fault.kind][0], _amounts.days(worst.repair_s * scale)
+        name, saved = fault_drawing.KINDS[worst.fault.kind][0], _amounts.days(worst.repair_s * scale)
         name = name[0].lower() + name[1:]
-        sentence = f"Start with the {name}, to blame for {share} of the slowdown. That repair saves {saved}."
+        sentence = (
+            f"The job takes {units.format_share(result.slowdown - 1)} longer. "
+            f"Start with the {name}, to blame for {share} of that. Its repair saves {saved}."
+        )
     return Readout(
         [
             Stat("Healthy", result.healthy.training_s, _amounts.days),
             Stat("With these faults", result.faulty.training_s, _amounts.days),
-            Stat("Slowdown", result.slowdown, units.format_ratio),
+            shared.likely_days(result.faulty),
             Stat("Lost, at $3 a GPU-hour", _rent_usd(result.faulty) - _rent_usd(result.healthy), _amounts.dollars),
         ],
-        sentence,
+        shared.with_caution(sentence, result.faulty),
     )
 
 

@@ -23,8 +23,8 @@ class FileTab:
     def __init__(self, present: Callable[[], Evaluation], adopt: Callable[[Design], None]) -> None:
         self._present, self._adopt = present, adopt
         self.name = ipywidgets.Text("my_design.toml", description="File")
-        self.name.layout.gap = "0.6em"
-        self.replace = controls.switch("Replace a file of that name")
+        self.title = ipywidgets.Text(description="Title", placeholder="as the file is named")
+        self.replace = controls.switch("Replace")
         shipped = ", ".join(design_file.examples())
         self.status = ipywidgets.HTML(f"Files go beside this notebook. Load also knows {shipped}.")
         self.status.layout.grid_area = "2 / 1 / 3 / -1"
@@ -33,7 +33,10 @@ class FileTab:
         for label, action in actions.items():
             self.buttons[label].on_click(partial(self._run, action))
         row = ipywidgets.Box(list(self.buttons.values()), _dom_classes=("aif-player",))
-        self.widgets = [self.name, row, self.replace, self.status]
+        self.widgets = [self.name, self.title, row, self.replace, self.status]
+
+    def show_title(self, design: Design) -> None:
+        self.title.value = "" if design.name == Design.name else design.name
 
     def _run(self, action: Callable[[Path], str], _: object) -> None:
         try:
@@ -49,11 +52,10 @@ class FileTab:
         return _saving.as_path(typed)
 
     def _named(self, path: Path) -> Evaluation:
-        """A design that has no name takes its file's."""
-        result = self._present()
-        if result.design.name != Design.name:
-            return result
-        return replace(result, design=replace(result.design, name=_saving.shown(path.stem)[: _checks.LONGEST_TITLE]))
+        """A design that has no title takes its file's name."""
+        result, typed = self._present(), self.title.value.strip()
+        name = _checks.title("The title", typed) if typed else _saving.shown(path.stem)[: _checks.LONGEST_TITLE]
+        return replace(result, design=replace(result.design, name=name))
 
     def _save(self, path: Path) -> str:
         return self._write(path, design_file.dumps(self._named(path).design).encode())
@@ -70,4 +72,4 @@ class FileTab:
     def _load(self, path: Path) -> str:
         design = design_file.load(reading.found(path))
         self._adopt(design)
-        return f"Loaded “{design.name}”. Any setting that has no control here is kept, and Code shows it."
+        return "Loaded. If you change this design, change its title too. Settings that have no control here are kept."

@@ -4,6 +4,7 @@ from typing import Any
 import numpy as np
 
 from aifabric_widgets import _amounts, _checks, units
+from aifabric_widgets.figures.design_a_cluster import _designs
 from aifabric_widgets.formats._saving import FilePath
 from aifabric_widgets.models import Design, frontier
 from aifabric_widgets.models.planning.design import Evaluation, evaluate
@@ -12,7 +13,7 @@ from aifabric_widgets.panels._design_a_cluster import choices, shared
 from aifabric_widgets.panels._fabric_words import ROUTINGS, WIRINGS, ratio
 from aifabric_widgets.ui import Axis, Chart, Panel, Readout, Stat, _host, call
 
-_CONTROLS = ("nic_gbps", "oversubscription", "queue_pairs", "gpu", "wiring", "routing")
+_CONTROLS = ("nic_gbps", "oversubscription", "routing", "queue_pairs", "gpu", "wiring", "gpus")
 _GPU_COLORS = {"A100": "third", "H100": "second", "H200": "first", "B200": "fourth"}
 _GOOD_FABRIC = {"wiring": "rail_optimized", "routing": "adaptive"}
 
@@ -34,6 +35,7 @@ class _Explorer(Panel):
         super().__init__(
             "What should I buy next?",
             controls=shown,
+            more=_CONTROLS[3:],
             scenarios={
                 "Fix the routing": {"routing": "adaptive"},
                 "The best of everything": {"gpu": "B200", "nic_gbps": 800, "oversubscription": 1, **_GOOD_FABRIC},
@@ -43,7 +45,7 @@ class _Explorer(Panel):
             adapt=lambda each: setattr(each["queue_pairs"], "disabled", each["routing"].value != "ecmp"),
             canvases=[
                 Chart("Designs for this job", Axis("", 1, 2, log=True), Axis("", 1, 2, log=True), share=0.56),
-                Chart("One change", Axis("", 0, 1), Axis("", 1, 0), share=0.44),
+                Chart("One change. Click it to buy it.", Axis("", 0, 1), Axis("", 1, 0), share=0.44),
             ],
             draw=self._draw_both,
             readout=readout,
@@ -65,6 +67,9 @@ class _Explorer(Panel):
     def _draw_both(self, advice: Advice, plane: Chart, changes: Chart) -> None:
         _draw_plane(advice, self._found, self._centre, plane)
         _draw_changes(advice, changes)
+        if not advice.upgrades:
+            changes.text(0.67, 0, "No change is left to try.\nClick to start again.", bold=True)
+            changes.touch("Start again", 0.67, 0, dict(self._start), width=1.2, height=0.3)
 
 
 def _moved(design: Design, moved: dict[str, Any]) -> Design:
@@ -102,25 +107,36 @@ def _draw_plane(advice: Advice, found: Search, centre: tuple[float, float], plan
     present = _point(advice.present)
     here = _place(present)
     costs, days = zip(*map(_place, [present, *found.points, *(each.point for each in advice.upgrades)]), strict=True)
-    plane.x = _log_axis("Cost, at assumed prices", [*costs, centre[0] / 1.3, centre[0] * 3.8], _amounts.dollars)
-    plane.y = _log_axis("Days to train", [*days, centre[1] / 4.5, centre[1] * 1.6], units.format_number)
+    low, high = _designs.range_days(advice.present)
+    plane.x = _log_axis("Cost, at assumed prices", [*costs, centre[0] * 2], _amounts.dollars)
+    plane.y = _log_axis("Days to train", [*days, low, high, centre[1] / 2], units.format_number)
     if found.points:
         _draw_search(found, plane)
     else:
-        plane.text(
-            plane.x.low,
-            plane.y.high / 1.12,
-            " Press Search to see the other designs, and the frontier.",
-            "muted",
-            align="left",
-        )
-        plane.key("this design", "ink", "dot")
-        plane.key("after one change", "ink", "hollow")
+        _draw_break_even(here, plane)
+    tip = f"Likely: {_designs.range_words(advice.present)} days"
+    plane.box(here[0] / 1.012, here[0] * 1.012, low, high, "second", alpha=0.3, tip=tip, behind=True)
     for each in advice.upgrades:
         there, color = _place(each.point), "bottleneck" if each is advice.best else "ink"
         plane.line([here[0], there[0]], [here[1], there[1]], color, width=1.2)
         plane.dot(*there, color, hollow=True, tip=f"{each.name}. {_described(each.point)}")
+        if not found.points and (each is advice.best or each.cost_added > 0.3):
+            beside = there[1] * (plane.y.high / plane.y.low) ** (0.07 if each.cost_added > 0.9 else -0.06)
+            plane.text(there[0] * (1.07 if each.cost_added < 0.3 else 1), beside, each.name, color, size="small")
     plane.dot(*here, size=13, tip=_described(present), pin=True)
+    if not found.points:
+        plane.text(here[0] * 1.025, high, "this design, and its likely range", size="small", align="left")
+
+
+def _draw_break_even(here: tuple[float, float], plane: Chart) -> None:
+    """The designs whose cost × days is the same as this one's."""
+    x, y, product = plane.x, plane.y, here[0] * here[1]
+    first, last = max(x.low, product / y.high), min(x.high, product / y.low)
+    costs, days = [first, last], np.clip([product / first, product / last], y.low, y.high)
+    plane.area([x.low, *costs, last, x.low], [days[0], *days, y.low, y.low], "compute", alpha=0.12)
+    plane.line(costs, days, "compute", dash="dashed", width=1.5)
+    above = y.low * (y.high / y.low) ** 0.05
+    plane.text(x.low, above, "  more work for each dollar", "compute", align="left", bold=True)
 
 
 def _draw_search(found: Search, plane: Chart) -> None:
@@ -140,15 +156,26 @@ def _draw_search(found: Search, plane: Chart) -> None:
 
 def _draw_changes(advice: Advice, changes: Chart) -> None:
     ranked = sorted(advice.upgrades, key=lambda each: -each.worth)
-    changes.x = Axis("", 0, 1.25, ticks={share: units.format_share(share) for share in (0, 0.5, 1)})
-    changes.y = Axis("", 6.6, -0.6, ticks=dict(enumerate(each.name for each in ranked)), grid=False)
+    changes.x = Axis("", 0, 1.35, ticks={share: units.format_share(share) for share in (0, 0.5, 1)})
+    changes.y = Axis(
+        "", max(len(ranked), 1) - 0.4, -0.6, ticks=dict(enumerate(each.name for each in ranked)), grid=False
+    )
     for row, each in enumerate(ranked):
         for offset, share, color in ((-0.19, each.speed_gained, "compute"), (0.19, each.cost_added, "wait")):
             end = min(max(share, 0), 1.02)
             changes.box(0, end, row + offset - 0.17, row + offset + 0.17, color)
             changes.text(end + 0.02, row + offset, _signed(share), size="small", align="left", bold=each is advice.best)
+        if sets := _settings_for(each.point.design, advice.present.design):
+            changes.touch(each.name, 0.67, row, sets, width=1.34, height=0.94, tip="Make this change")
     changes.key("speed gained", "compute")
     changes.key("cost added", "wait")
+
+
+def _settings_for(wanted: Design, present: Design) -> dict[str, Any]:
+    """Empty if this panel's controls cannot make the change."""
+    before = choices.of(present)
+    moved = {name: value for name, value in choices.of(wanted).items() if value != before[name]}
+    return moved if all(name in _CONTROLS and choices.offers(name, value) for name, value in moved.items()) else {}
 
 
 def _signed(share: float) -> str:
@@ -160,7 +187,7 @@ def readout(advice: Advice) -> Readout:
     if not present.step.memory.fits:
         sentence = "This job does not fit in this GPU's memory, so there is nothing to compare with."
     elif best is None:
-        sentence = "None of these changes makes the job any faster."
+        sentence = "No single change makes the job any faster."
     else:
         trade = f"{_signed(best.speed_gained)} speed for {_signed(best.cost_added)} cost"
         sentence = (
@@ -171,8 +198,9 @@ def readout(advice: Advice) -> Readout:
     return Readout(
         [
             shared.time_to_train(present),
+            shared.likely_days(present),
             Stat("Cost", present.cost_usd, _amounts.dollars),
             Stat("Best buy", best.name if present.step.memory.fits and best and best.worth > 1 else "Nothing"),
         ],
-        sentence,
+        shared.with_caution(sentence, present),
     )

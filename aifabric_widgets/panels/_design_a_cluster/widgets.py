@@ -12,6 +12,8 @@ from aifabric_widgets.ui._notebook.chrome import set_class
 Progress = Callable[[int, int], None]
 
 _PROGRESS_EVERY = 48
+_FOUR_COLUMNS = "repeat(4, minmax(0, 1fr))"
+_FILE_COLUMNS = "minmax(0, 2fr) minmax(0, 3fr) auto auto"
 
 
 def add_tabs(panel: Panel, file: FileTab) -> dict[str, ipywidgets.Button]:
@@ -20,7 +22,10 @@ def add_tabs(panel: Panel, file: FileTab) -> dict[str, ipywidgets.Button]:
     pages["File"] = file.widgets
     tabs = {tab: ipywidgets.Button(description=tab, tooltip="Show these controls") for tab in pages}
 
+    grid.layout = ipywidgets.Layout(grid_gap="0 1.5em")
+
     def show(chosen: str) -> None:
+        grid.layout.grid_template_columns = _FILE_COLUMNS if chosen == "File" else _FOUR_COLUMNS
         for tab, widgets in pages.items():
             set_class(tabs[tab], "aif-chosen", tab == chosen)
             for widget in widgets:
@@ -32,7 +37,9 @@ def add_tabs(panel: Panel, file: FileTab) -> dict[str, ipywidgets.Button]:
     label.layout.margin = "0 0.3em 0 auto"
     scenarios.children = (*scenarios.children, label, *tabs.values())
     grid.children = (*grid.children, *file.widgets)
-    show("Job")
+    # The picture's own tabs and bars set the view.
+    panel.controls["view"].layout.display = "none"
+    show("Main")
     return tabs
 
 

@@ -1,0 +1,35 @@
+"""The designs that lesson 10 follows, and how its figures and panels speak of their time."""
+
+from dataclasses import replace
+
+from aifabric_widgets import _amounts
+from aifabric_widgets.models import Cluster, Design, Fabric, Job
+from aifabric_widgets.models.planning.design import Evaluation
+
+DEADLINE_DAYS = 12
+
+FIRST_DRAFT = Design(
+    job=Job("Llama 3 70B", tensor=8, pipeline=2, data=64),
+    cluster=Cluster("H100", nodes=128),
+    fabric=Fabric("top_of_rack", oversubscription=3),
+)
+ROUTED = replace(FIRST_DRAFT, fabric=replace(FIRST_DRAFT.fabric, routing="adaptive"))
+LAID_OUT = replace(ROUTED, job=replace(ROUTED.job, tensor=4, pipeline=4, interleave=4))
+IN_FP8 = replace(LAID_OUT, job=replace(LAID_OUT.job, precision="fp8"))
+ROOMY = replace(
+    FIRST_DRAFT, job=replace(FIRST_DRAFT.job, interleave=4), fabric=Fabric("top_of_rack", spines=16, queue_pairs=16)
+)
+
+
+def days(result: Evaluation) -> float:
+    return result.training_s / _amounts.DAY_S
+
+
+def range_days(result: Evaluation) -> tuple[float, float]:
+    low_s, high_s = result.training_range_s
+    return low_s / _amounts.DAY_S, high_s / _amounts.DAY_S
+
+
+def range_words(result: Evaluation) -> str:
+    """With no more digits than a range deserves."""
+    return " to ".join(f"{each:,.0f}" if each >= 10 else f"{each:.2g}" for each in range_days(result))

@@ -1,0 +1,90 @@
+"""Why a design needs a margin: faults, and the errors of the model itself."""
+
+from dataclasses import replace
+
+from aifabric_widgets.figures.design_a_cluster import _designs
+from aifabric_widgets.models import Fault, design
+from aifabric_widgets.models.evidence import _training_runs
+from aifabric_widgets.ui import Axis, Chart, Figure
+
+
+def narrowest() -> Figure:
+    """Two faults, alone and together."""
+    nic, spines = Fault("mispaired_nic"), Fault("dead_spine", count=12)
+    cases = {"A mis-paired NIC": (nic,), "12 dead spines": (spines,), "Both at once": (nic, spines)}
+
+    def draw(chart: Chart) -> None:
+        healthy = _designs.days(design.evaluate(_designs.ROOMY))
+        added = [
+            _designs.days(design.evaluate(replace(_designs.ROOMY, faults=each))) - healthy for each in cases.values()
+        ]
+        for row, days in enumerate(added):
+            chart.box(0, days, row - 0.32, row + 0.32, "third" if row else "fourth")
+            chart.text(days + 0.03, row, f"+{days:.2f} days", align="left", bold=True)
+        chart.line([sum(added[:2])] * 2, [1.55, 2.45], dash="dotted")
+        chart.text(sum(added[:2]), 1.25, "if they added up", "muted")
+
+    rows = Axis("", 2.5, -0.5, ticks=dict(enumerate(cases)), grid=False)
+    return Figure(
+        "Two narrow places on one path cost only as much as the narrower one.",
+        draw,
+        alt="Three bars. The bar for both faults is no longer than the bar for the dead spines alone.",
+        canvas=Chart("", Axis("Days added to the job", 0, 2.7), rows, height=150),
+    )
+
+
+def published_steps() -> Figure:
+    """Three published steps, each beside the model's prediction and its range."""
+    runs = _training_runs.unfitted_runs()
+
+    def draw(chart: Chart) -> None:
+        for row, run in enumerate(runs):
+            predicted = run.predicted
+            low, high = (each_s / predicted.time_s for each_s in predicted.range_s)
+            real = run.measured_s / predicted.time_s
+            chart.box(low, high, row - 0.3, row + 0.3, "second", alpha=0.25, behind=True)
+            chart.line([1, 1], [row - 0.3, row + 0.3], "second", width=3)
+            chart.text(0.99, row, f"predicted: {predicted.time_s:.1f} s", align="right")
+            chart.dot(real, row, size=11)
+            chart.text(real + 0.018, row, f"real: {run.measured_s:.1f} s", align="left", bold=True)
+
+    names = [f"{run.job.model}\n{run.job.gpus:,} GPUs" for run in runs]
+    ticks = {0.8: "20% shorter", 1: "as predicted", 1.2: "20% longer", 1.4: "40% longer"}
+    return Figure(
+        "Three real runs, none of which was used for fitting. Each was slower than predicted.",
+        draw,
+        alt="Both steps of Llama 3 405B lie at the slow edge of their likely range. DeepSeek-V3's lies well inside.",
+        canvas=Chart(
+            "",
+            Axis("Time of one step", 0.7, 1.46, ticks=ticks),
+            Axis("", len(runs) - 0.5, -0.5, ticks=dict(enumerate(names)), grid=False),
+            height=190,
+        ),
+    )
+
+
+def deadline() -> Figure:
+    """The lesson's designs, each with its range, against the deadline."""
+    designs = {
+        "The first draft": _designs.FIRST_DRAFT,
+        "With adaptive routing": _designs.ROUTED,
+        "And the new layout": _designs.LAID_OUT,
+        "And FP8": _designs.IN_FP8,
+    }
+
+    def draw(chart: Chart) -> None:
+        for row, result in enumerate(map(design.evaluate, designs.values())):
+            low, high = _designs.range_days(result)
+            chart.box(low, high, row - 0.3, row + 0.3, "second", alpha=0.25, behind=True)
+            chart.line([_designs.days(result)] * 2, [row - 0.3, row + 0.3], "second", width=3)
+            chart.text(max(high, _designs.DEADLINE_DAYS) + 0.3, row, _designs.range_words(result), align="left")
+        chart.line([_designs.DEADLINE_DAYS] * 2, [-0.5, 3.5], "bottleneck", dash="dashed")
+        chart.text(_designs.DEADLINE_DAYS - 0.3, 0, "the deadline", "bottleneck", align="right", bold=True)
+
+    rows = Axis("", 3.5, -0.5, ticks=dict(enumerate(designs)), grid=False)
+    return Figure(
+        "The new layout will probably meet the deadline. Only with FP8 is the whole range in time.",
+        draw,
+        alt="Four bands. The draft's lies after 12 days, the next two cross that line, and FP8's lies before it.",
+        canvas=Chart("", Axis("Days to train", 5, 28), rows, height=180),
+    )
