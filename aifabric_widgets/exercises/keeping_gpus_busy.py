@@ -18,13 +18,13 @@ __all__ = [
 ]
 
 predict_faster_gpu = Prediction(
-    "A step takes 1.2 s on A100s. You swap them for B200s, which compute six times as fast, and keep the network. "
+    "You swap the A100s for B200s, which compute this job nearly five times as fast. You keep the same network. "
     "The job finishes…",
     [
-        Option("six times sooner", "Only the computing shrinks. The same bytes still cross the same NICs."),
+        Option("nearly five times sooner", "Only the computing shrinks. The same bytes still cross the same NICs."),
         Option(
-            "about three times sooner",
-            "Half the gain is lost. Sending was a fifth of the old step, and it is most of the new one.",
+            "about two and a half times sooner",
+            "Computing falls from 0.94 s to 0.20 s, but the 0.26 s of sending stays. So nearly half the gain is lost.",
             right=True,
         ),
         Option("no sooner", "That would take a step that was all sending. Most of this one was computing."),
@@ -33,8 +33,8 @@ predict_faster_gpu = Prediction(
 )
 
 predict_large_job = Prediction(
-    "16,384 GPUs wait for each other. Network A averages 5 µs, give or take 2.5. Network B averages 10 µs, give or "
-    "take 0.5. Which gets them all going sooner?",
+    "16,384 GPUs exchange data, and then wait for each other. Network A delivers in 5 µs on average, give or take "
+    "2.5 µs. Network B delivers in 10 µs, give or take 0.5 µs. Which gets them all going again sooner?",
     [
         Option("A, in half the time", "That is true of a typical GPU. But nobody goes on until the last has its data."),
         Option("They are about equal", "They are for a few dozen GPUs. Thousands reach much further into A's tail."),
@@ -48,7 +48,7 @@ predict_large_job = Prediction(
 )
 
 predict_network_growth = Prediction(
-    "A B200 computes 7.2 times as fast as an A100, at their peaks. In NVIDIA's own servers, its NIC is…",
+    "By their datasheets, a B200 computes 7.2 times as fast as an A100. In NVIDIA's own servers, the B200's NIC is…",
     [
         Option(
             "twice as fast", "400G against 200G. Each byte has to cover far more arithmetic than it did.", right=True
@@ -87,7 +87,7 @@ chance_of_a_late_step = Exercise(
             1 - 0.999**1024: "Right, but give it in percent.",
         },
     ),
-    hint="Work out the chance that all 1,024 are on time. In Python, a power is written 0.5 ** 3.",
+    hint="Work out the chance that all 1,024 are on time. In the box, 0.5 ** 3 means 0.5 × 0.5 × 0.5.",
     explanation="All are on time in 0.999¹⁰²⁴ of steps, or 36%. So one GPU's rare event is the job's usual one.",
     solution="answer = 100 * (1 - 0.999**1024)",
     id="01.chance_of_a_late_step",
@@ -166,12 +166,12 @@ quiz = Quiz(
             [
                 Option(
                     "The scale-out network, or back end",
-                    "It is the east-west fabric, with a NIC for each GPU.",
+                    "It joins the GPUs of different servers, with a NIC for each GPU.",
                     right=True,
                 ),
                 Option(
                     "The scale-up network",
-                    "That is NVLink. Some exam guides do give the east-west fabric this name, so read the options.",
+                    "That is NVLink. Some exam guides do give the back end this name, so read the options.",
                 ),
                 Option("The front end", "That one reaches users, storage and management."),
             ],

@@ -68,7 +68,8 @@ predict_pairs = Prediction(
     [
         Option(
             "Less than 1%",
-            "Tensor traffic is by far the largest, and it stays on NVLink. The rest is still about 10 GB a GPU in a step.",
+            "Tensor traffic is by far the largest, and it stays on NVLink. "
+            "The rest is still about 10 GB a GPU in a step.",
             right=True,
         ),
         Option(

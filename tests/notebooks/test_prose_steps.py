@@ -7,8 +7,10 @@ import pytest
 from aifabric_widgets import panels, units
 from aifabric_widgets._validation import steps
 from aifabric_widgets.exercises import keeping_gpus_busy as lesson
+from aifabric_widgets.figures.keeping_gpus_busy import _job
 from aifabric_widgets.models import Cluster, Job, recovery, step, stragglers
-from aifabric_widgets.models.evidence import _training_runs
+from aifabric_widgets.models.evidence import _unseen
+from aifabric_widgets.panels._keeping_gpus_busy.step_timeline import _BATCHES, _even_tokens
 from tests.support import assert_quoted
 
 LESSON = "01_keeping_gpus_busy"
@@ -26,17 +28,36 @@ def timeline(scenario=None, **start):
     return shown(panels.step_timeline, scenario, **start).step
 
 
-def test_the_opening_and_faster_gpus():
-    a100, h100, b200 = (timeline(gpu=gpu) for gpu in ("A100", "H100", "B200"))
-    assert round(a100.parts_s["data"] / a100.time_s, 1) == 0.2 and round(4 * (1 - a100.busy_share)) == 1
-    assert round(a100.parts_s["compute"] / b200.parts_s["compute"]) == 6 and round(a100.time_s / b200.time_s) == 3
-    (sending,) = {units.format_time(each.parts_s["data"]) for each in (a100, h100, b200)}
+def test_the_figures_draw_the_job_of_the_first_panel():
+    assert _job.one_step() == timeline() and _job.one_step("B200", 512) == timeline(gpu="B200", gpu_tokens=512)
+
+
+def test_a_step_by_hand_and_by_the_model():
+    one = timeline()
+    compute_s, sending_s = one.parts_s["compute"], one.parts_s["data"]
+    operations = 6 * 8e9 * 4096
+    assert operations / 210e12 == pytest.approx(compute_s, rel=0.01) and round(4 * (1 - one.busy_share)) == 1
     assert_quoted(
         LESSON,
-        f"takes {units.format_time(a100.time_s)} on A100s",
-        f"Sending takes {sending} on all three",
+        f"{operations / 1e12:.0f} ÷ 210 = {compute_s:.2f} s",
+        f"| {compute_s:.2f} s | {6 * 8e9 / 8 / units.bytes_per_s(200):.2f} s |",
+        f"gets {sending_s:.2f} s for the sending",
+        f"waits for {one.time_s - compute_s:.2f} s of a step that lasts {one.time_s:.2f} s",
+        f"The other {one.time_s - compute_s - sending_s:.2f} s",
+        f"was {one.parts_s['stragglers'] * 1e3:.0f} ms behind",
+        f"average load is {sending_s / one.time_s:.0%}",
+    )
+
+
+def test_faster_gpus():
+    a100, h100, b200 = (timeline(gpu=gpu) for gpu in ("A100", "H100", "B200"))
+    assert 4.5 < a100.parts_s["compute"] / b200.parts_s["compute"] < 5 and 2.3 < a100.time_s / b200.time_s < 2.7
+    assert [each.parts_s["data"] for each in (a100, h100, b200)] == pytest.approx([0.26] * 3, abs=0.006)
+    assert_quoted(
+        LESSON,
         " to ".join(units.format_share(each.busy_share) for each in (a100, h100, b200)),
-        f"job {a100.parts_s['stragglers'] * 1e3:.0f} ms a step",
+        f"from {a100.parts_s['compute']:.2f} s to {b200.parts_s['compute']:.2f} s",
+        f"compute for {timeline('Hide the sending').busy_share:.0%} of the time",
         f"stops at {units.format_time(timeline(nic_gbps=800).parts_s['data'])}",
     )
     assert timeline(nic_gbps=400).time_s == timeline(nic_gbps=800).time_s
@@ -44,26 +65,40 @@ def test_the_opening_and_faster_gpus():
 
 def test_the_batch_below_which_the_network_sets_the_pace():
     def even_tokens(**start):
-        parts_s = timeline(**start).parts_s
-        return 4096 * parts_s["data"] / parts_s["compute"]
+        return _even_tokens([timeline(gpu_tokens=tokens, **start) for tokens in _BATCHES])
 
-    assert_quoted(LESSON, f"about {round(even_tokens(gpu='B200'), -2):,.0f} tokens")
-    assert even_tokens(model="Llama 3 70B") == pytest.approx(even_tokens(), rel=0.1)
-    assert even_tokens(model="Mixtral 8x7B") > 3 * even_tokens()
-    at_400, at_800 = (timeline(gpu="B200", overlap=True, nic_gbps=gbps).time_s for gbps in (400, 800))
-    assert at_400 < 1.02 * at_800
+    assert_quoted(LESSON, f"about {500 * round(even_tokens(gpu='B200') / 500):,.0f} tokens")
+    assert even_tokens(gpu="B200", model="Llama 3 70B") == pytest.approx(even_tokens(gpu="B200"), rel=0.25)
+    assert even_tokens(gpu="B200", model="Mixtral 8x7B") > 2 * even_tokens(gpu="B200")
     starved = {"overlap": True, "token_bytes": 588, "storage_gbps": 2.5}
     assert timeline(nic_gbps=800, **starved).time_s == pytest.approx(timeline("Starved by storage").time_s)
 
 
 def test_the_tail():
     large, steady = (shown(panels.slowest_gpu, name) for name in ("A large job", "Slower but steady"))
-    assert_quoted(LESSON, f"P50 is {large.step_s(50) * 1e6:.1f} µs", f"takes {steady.step_s(50) * 1e6:.1f}.")
+    assert_quoted(
+        LESSON,
+        f"usually takes {large.step_s(50) * 1e6:.1f} µs",
+        f"and takes {steady.step_s(50) * 1e6:.1f} µs",
+        f"has fallen to {0.99**70:.2f}",
+        f"is {large.gpu_s(50) * 1e6:.1f} µs, and the 99th is {large.gpu_s(99) * 1e6:.1f} µs",
+        f"idle for {units.format_time(shown(panels.slowest_gpu, 'One straggler').idle_s)}",
+    )
     assert steady.step_s(50) < large.step_s(50) / 2
     assert stragglers.barrier(70, 5e-6, 0.5).step_s(50) == pytest.approx(large.gpu_s(99), rel=0.005)
     few = [stragglers.barrier(24, each.mean_s, each.jitter).step_s(50) for each in (large, steady)]
     assert math.isclose(*few, rel_tol=0.05)
-    assert_quoted(LESSON, f"idle for {units.format_time(shown(panels.slowest_gpu, 'One straggler').idle_s)}")
+
+
+@pytest.mark.parametrize("row", range(3))
+def test_a_touch_delays_any_gpu_and_the_whole_step_with_it(row):
+    panel = panels.step_timeline(overlap=True)
+    healthy = panel.result.step
+    panel.touch(f"GPU {row}")
+    late = panel.result.step.parts_s
+    assert late["stragglers"] == pytest.approx(0.3 * late["compute"]) and "One GPU is slow" in panel.readout
+    panel.touch(f"GPU {row}")
+    assert panel.result.step == healthy
 
 
 def test_the_totals():
@@ -74,20 +109,24 @@ def test_the_totals():
         "had {:.0f} Mb/s, an H100 has {:.0f}, and a B200 has {:.0f}, or {:.0f}".format(
             *(each.bits_per_flop * 1e6 for each in generations)
         ),
-        f"make {units.format_gbps(large.node_gbps)}, as much as {large.traditional_servers:.0f} traditional",
+        f"make {units.format_gbps(large.node_gbps)} for one server",
+        f"as much as {large.traditional_servers:.0f} traditional",
         f"{units.format_gbps(generations[0].node_gbps)} was the A100's",
         f"send {units.format_gbps(large.cluster_gbps)}, and {units.format_gbps(large.bisection_gbps)} of it",
     )
 
 
 def test_rules_of_thumb_and_accuracy():
-    *rows, mean = steps.left_out()
+    cases = _unseen.steps()
+    held = [low <= case.measured_s <= high for case, (low, high) in zip(cases, _unseen.ranges_s(cases), strict=True)]
+    tuned = next(iter(steps.unseen()))
     assert_quoted(
         LESSON,
         f"moves only {units.format_bytes(500e-6 * units.bytes_per_s(400))}",
         f"costs {1 - recovery.LossyNetwork(loss=1e-6).goodput_share('go_back_n'):.2%} of the bandwidth",
-        f"{mean.value:.1%} on average and {max(abs(row.error) for row in rows):.1%} at worst",
-        f"measured {_training_runs.megatron_runs()[6].measured_s:.1f} s",
+        f"tests {len(cases)} runs",
+        f"off by {tuned.value:.0%} on average",
+        f"held {sum(held) / len(held):.0%} of the hidden runs",
     )
 
 

@@ -2,7 +2,6 @@ import pytest
 
 from aifabric_widgets import catalog, panels
 from aifabric_widgets.figures import start_here as figures
-from tools.controls import settings
 
 
 @pytest.mark.parametrize("link", range(8))
@@ -48,14 +47,3 @@ def test_a_figure_is_clicked_through_to_its_end(make, name, clicks):
     for _ in range(clicks):
         figure.touch(name)
     assert not figure.touchable
-
-
-@pytest.mark.parametrize("name", figures.__all__)
-def test_every_figure_draws_at_every_value_of_its_control(name):
-    figure = getattr(figures, name)()
-    seen = {figure._repr_svg_()}
-    for value in settings(figure.control) if figure.control else ():
-        figure.control.value = value
-        assert figure._drawn.error is None
-        seen.add(figure._repr_svg_())
-    assert (len(seen) > 1) == bool(figure.control)

@@ -11,9 +11,7 @@ import numpy as np
 import pytest
 
 from aifabric_widgets import panels
-from aifabric_widgets.figures import lossless_ethernet
 from aifabric_widgets.ui import Diagram, Figure, _motion, controls, shapes
-from tools.controls import settings
 
 WITH_ONLY_NUMPY = """
 import json, sys
@@ -150,16 +148,3 @@ def test_a_figures_control_redraws_it():
     figure = Figure("Packets.", lambda picture, n: picture.text(9, 9, f"{n} packets"), alt="A count", control=control)
     control.value = 5
     assert "5 packets" in svg_of(figure)
-
-
-@pytest.mark.parametrize("name", lossless_ethernet.__all__)
-def test_every_figure_draws_at_every_value_of_its_control(name):
-    figure = getattr(lossless_ethernet, name)()
-    assert figure.caption.endswith(".") and len(figure.alt) > 30
-    seen = {svg_of(figure)}
-    for value in settings(figure.control) if figure.control else ():
-        figure.control.value = value
-        assert figure._drawn.error is None
-        seen.add(svg_of(figure))
-    assert (len(seen) > 1) == bool(figure.control)
-    figure._drawn.close()

@@ -4,6 +4,7 @@ from aifabric_widgets import _amounts, units
 from aifabric_widgets.figures.design_a_cluster import _designs
 from aifabric_widgets.models import design
 from aifabric_widgets.ui import Diagram, Figure, shapes
+from aifabric_widgets.ui._sketch import keep_flowing
 
 _DECISIONS = (
     ("Job", "Which model, how\nmany tokens, and\nby when?", "ink"),
@@ -20,7 +21,7 @@ def one_copy() -> Figure:
     layers = job.shape.layers // job.pipeline
 
     def draw(picture: Diagram) -> None:
-        picture.play([""] * 60, seconds=6)
+        keep_flowing(picture, 6)
         for left, name in ((84, "Copy 1"), (414, f"Copy 2 of {job.data}")):
             picture.text(left + 110, 12, name, bold=True)
             for top in (28, 150):

@@ -9,6 +9,7 @@ from aifabric_widgets import units
 from aifabric_widgets.figures.design_a_cluster import _designs
 from aifabric_widgets.models import design, routing, wiring
 from aifabric_widgets.ui import Diagram, Figure, controls, shapes
+from aifabric_widgets.ui._sketch import keep_flowing
 
 
 @cache
@@ -29,7 +30,7 @@ def uplinks() -> Figure:
 
     def draw(picture: Diagram, way: str) -> None:
         loads = busiest_leaf(way)
-        picture.play([""] * 60, seconds=6)
+        keep_flowing(picture, 6)
         shapes.switch(picture, 362, 204, f"a leaf, with {len(loads)} uplinks", width=540)
         picture.text(88, 100, "flows on\nthis uplink", "muted", align="right")
         picture.text(88, 152, "the uplink", "muted", align="right")

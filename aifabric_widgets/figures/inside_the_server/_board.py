@@ -12,7 +12,7 @@ from aifabric_widgets import catalog
 from aifabric_widgets.figures.inside_the_server import _layout, _links, _parts
 from aifabric_widgets.figures.inside_the_server._layout import Layout
 from aifabric_widgets.models import Server, server_paths
-from aifabric_widgets.ui import Diagram, shapes
+from aifabric_widgets.ui import Diagram, _sketch, shapes
 
 _FULL_STREAM_GBPS = 480
 _LEG_SHIFT = 5
@@ -110,9 +110,9 @@ class Board:
         elif kind == "switch":
             shapes.switch(diagram, x, y, "PCIe switch", width=_layout.SWITCH_SIZE[0])
         elif kind == "bridge":
-            _parts.block(diagram, x, y, "host bridge", _layout.BRIDGE_SIZE, tip="Where PCIe enters the CPU")
+            _sketch.block(diagram, x, y, "host bridge", _layout.BRIDGE_SIZE, tip="Where PCIe enters the CPU")
         else:
-            _parts.block(diagram, x, y, "host memory", (100, 20), tip="The CPU's own memory")
+            _sketch.block(diagram, x, y, "host memory", (100, 20), tip="The CPU's own memory")
 
     def _draw_cpu(self, socket: int) -> None:
         x, half = _layout.SOCKET_X[socket], _layout.CPU_WIDTH / 2

@@ -1,10 +1,9 @@
 """What a slow path costs a whole job."""
 
 from aifabric_widgets import units
-from aifabric_widgets.figures.inside_the_server import _parts
 from aifabric_widgets.models import Cluster, Fault, collectives
 from aifabric_widgets.models.evidence import _collective_runs
-from aifabric_widgets.ui import Axis, Chart, Diagram, Figure, shapes
+from aifabric_widgets.ui import Axis, Chart, Diagram, Figure, _sketch, shapes
 
 
 def slices() -> Figure:
@@ -12,7 +11,7 @@ def slices() -> Figure:
     servers = {190: "Server 1", 350: "Server 2", 550: "Server 32"}
 
     def draw(picture: Diagram) -> None:
-        _parts.keep_flowing(picture)
+        _sketch.keep_flowing(picture)
         picture.text(48, 14, "The message", bold=True)
         for x, name in servers.items():
             picture.box(x - 40, x + 40, 28, 278, "card", outline="wait", behind=True)
@@ -24,7 +23,7 @@ def slices() -> Figure:
             for x in servers:
                 shapes.nic(picture, x, y, f"NIC {number}", width=52, height=20)
             for left, right in ((94, 160), (220, 320), (380, 434), (466, 520), (580, 634)):
-                _parts.flow(picture, [(left, y), (right, y)], 0.7, color)
+                _sketch.flow(picture, [(left, y), (right, y)], 0.7, color)
             picture.text(450, y - 3, "…", bold=True)
 
     return Figure(

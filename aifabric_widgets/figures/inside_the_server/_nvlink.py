@@ -7,7 +7,7 @@ import numpy as np
 from aifabric_widgets import catalog, units
 from aifabric_widgets.figures.inside_the_server import _parts
 from aifabric_widgets.models import pcie
-from aifabric_widgets.ui import Axis, Chart, Diagram, Figure, shapes
+from aifabric_widgets.ui import Axis, Chart, Diagram, Figure, _sketch, shapes
 
 _SERVER_GPUS = 8
 
@@ -135,7 +135,7 @@ def switch_or_mesh() -> Figure:
             else:
                 for place in places:
                     shapes.cable(picture, place, (middle, 122), width=9)
-                _parts.block(picture, middle, 122, "NVSwitch", (76, 34), "nvlink")
+                _sketch.block(picture, middle, 122, "NVSwitch", (76, 34), "nvlink")
                 used, width = [places[pair[0]], (middle, 122), places[pair[1]]], 11
             xs, ys = np.transpose(used)
             picture.line(xs, ys, "nvlink", width=width)

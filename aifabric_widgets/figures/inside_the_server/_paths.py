@@ -6,7 +6,7 @@ from aifabric_widgets import units
 from aifabric_widgets.figures.inside_the_server import _board, _layout, _links, _parts
 from aifabric_widgets.models import Server, pcie, server_paths
 from aifabric_widgets.models.host import _server_data
-from aifabric_widgets.ui import Diagram, Figure, controls, shapes
+from aifabric_widgets.ui import Diagram, Figure, _sketch, controls, shapes
 
 _LABEL_COLORS = {"PIX": "origin3", "PHB": "origin2", "NODE": "origin1", "SYS": "origin4"}
 
@@ -20,20 +20,20 @@ def address_routes() -> Figure:
     }
 
     def draw(picture: Diagram, address: str) -> None:
-        _parts.keep_flowing(picture)
-        _parts.block(picture, 380, 18, "CPU and host memory", (170, 28))
+        _sketch.keep_flowing(picture)
+        _sketch.block(picture, 380, 18, "CPU and host memory", (170, 28))
         shapes.switch(picture, 380, 117, "PCIe switch", width=460, height=102)
         shapes.nic(picture, 40, 117, "NIC 0")
         shapes.gpu(picture, 450, 220, "GPU 0", size=44)
         shapes.gpu(picture, 560, 220, "GPU 1", size=44)
         picture.text(110, 90, "read\nrequests", size="small")
-        _parts.flow(picture, [(74, 117), (146, 117)])
+        _sketch.flow(picture, [(74, 117), (146, 117)])
         for row, (name, (way, cable)) in enumerate(routes.items()):
             y, is_chosen = 101 + 21 * row, name == address
             shapes.cable(picture, *cable)
             if is_chosen:
                 picture.box(176, 584, y - 10, y + 10, "network", alpha=0.25)
-                _parts.flow(picture, cable)
+                _sketch.flow(picture, cable)
             picture.text(186, y, name if "BAR" in name else "Any other address", align="left", bold=is_chosen)
             picture.text(336, y, f"→ {way}", align="left", bold=is_chosen)
 
@@ -50,10 +50,10 @@ def copy_or_direct() -> Figure:
     """A copy through host memory, beside GPUDirect RDMA."""
 
     def draw(picture: Diagram) -> None:
-        _parts.keep_flowing(picture)
+        _sketch.keep_flowing(picture)
         for x, title in ((160, "Without GPUDirect"), (480, "With GPUDirect RDMA")):
             picture.text(x, 12, title, size="large", bold=True)
-            _parts.block(picture, x, 52, "CPU and host memory", (150, 36))
+            _sketch.block(picture, x, 52, "CPU and host memory", (150, 36))
             shapes.cable(picture, (x, 70), (x, 132))
             shapes.switch(picture, x, 150, "", width=130)
             picture.text(x + 71, 150, "PCIe\nswitch", size="small", align="left", bold=True)
@@ -62,12 +62,12 @@ def copy_or_direct() -> Figure:
             shapes.gpu(picture, x - 50, 236, size=44)
             shapes.nic(picture, x + 50, 230)
             _parts.network(picture, x - 10, x + 110, 276)
-            _parts.flow(picture, [(x + 50, 244), (x + 50, 276)])
-        _parts.flow(picture, [(110, 212), (110, 147), (150, 147), (150, 72)], color="first")
-        _parts.flow(picture, [(170, 72), (170, 147), (210, 147), (210, 216)])
+            _sketch.flow(picture, [(x + 50, 244), (x + 50, 276)])
+        _sketch.flow(picture, [(110, 212), (110, 147), (150, 147), (150, 72)], color="first")
+        _sketch.flow(picture, [(170, 72), (170, 147), (210, 147), (210, 216)])
         picture.text(138, 100, "1. The GPU's bytes\nare copied up ↑", "first", align="right", bold=True)
         picture.text(182, 100, "2. The NIC\nfetches them ↓", align="left", bold=True)
-        _parts.flow(picture, [(430, 212), (430, 147), (530, 147), (530, 216)])
+        _sketch.flow(picture, [(430, 212), (430, 147), (530, 147), (530, 216)])
         picture.text(490, 100, "The uplink is idle", "muted", align="left")
         picture.text(420, 190, "The NIC reads the\nGPU's memory", align="right", size="small", bold=True)
 
@@ -89,15 +89,15 @@ def crowded_uplink() -> Figure:
     }
 
     def draw(picture: Diagram) -> None:
-        _parts.keep_flowing(picture)
+        _sketch.keep_flowing(picture)
         for x, (title, (load, sources)) in zip((107, 320, 533), cases.items(), strict=True):
             path = server_paths.trace(Server(gpudirect=False), load=load)
             picture.text(x, 18, title, bold=True)
-            _parts.block(picture, x, 54, "host memory", (184, 24))
+            _sketch.block(picture, x, 54, "host memory", (184, 24))
             picture.box(x - 92, x + 92, 66, 166, "card", outline="wait", behind=True)
             lane_xs = x + 44 * (np.arange(len(sources)) - (len(sources) - 1) / 2)
             for lane_x, source in zip(lane_xs, sources, strict=True):
-                _parts.flow(picture, [(lane_x, 134), (lane_x, 72)], path.gbps / 400, "first")
+                _sketch.flow(picture, [(lane_x, 134), (lane_x, 72)], path.gbps / 400, "first")
                 picture.text(lane_x, 151, f"from\n{source}", size="small")
             shapes.switch(picture, x, 184, "PCIe switch", width=184)
             uplink_gbps = pcie.payload_gbps(path.server.pcie_generation)
@@ -122,7 +122,7 @@ def detour() -> Figure:
     server = Server(nic_slots=["same_socket"])
 
     def draw(picture: Diagram) -> None:
-        _parts.keep_flowing(picture)
+        _sketch.keep_flowing(picture)
         board = _board.Board(picture, server)
         board.draw()
         for gpu, color in ((0, "first"), (7, "network")):
@@ -154,9 +154,9 @@ def path_labels() -> Figure:
             for step, (kind, y) in list(enumerate(zip(kinds, ys, strict=True)))[1:-1]:
                 is_the_turn = step == top and ys.count(y) == 1
                 if is_the_turn:
-                    _parts.block(picture, x, y, names[kind].replace("\n", " "), (132, 32))
+                    _sketch.block(picture, x, y, names[kind].replace("\n", " "), (132, 32))
                 else:
-                    _parts.block(picture, x + (-40 if step <= top else 40), y, names[kind], (54, 32))
+                    _sketch.block(picture, x + (-40 if step <= top else 40), y, names[kind], (54, 32))
             shapes.gpu(picture, x - 40, ys[0])
             shapes.nic(picture, x + 40, ys[-1], width=48)
             picture.text(x, 264, _links.SLOTS[slot], size="small", bold=True)
@@ -199,7 +199,7 @@ def gb200_path() -> Figure:
     """Why a healthy GB200 shows no PIX. It is a sketch, and shows no quantities."""
 
     def draw(picture: Diagram) -> None:
-        _parts.keep_flowing(picture)
+        _sketch.keep_flowing(picture)
         for y, name, labels in (
             (50, "H100 server", "PIX or PXB"),
             (134, "GB200", " or ".join(_server_data.labels_behind_cpu("GB200"))),
@@ -207,13 +207,13 @@ def gb200_path() -> Figure:
             picture.text(4, y, name, align="left", bold=True)
             shapes.gpu(picture, 130, y, size=40)
             shapes.nic(picture, 486, y, width=48)
-            _parts.flow(picture, [(366, y), (458, y)])
+            _sketch.flow(picture, [(366, y), (458, y)])
             picture.text(412, y - 18, "PCIe", size="small")
             picture.text(580, y, f"Healthy:\n{labels}", bold=True)
-        _parts.flow(picture, [(158, 50), (266, 50)])
+        _sketch.flow(picture, [(158, 50), (266, 50)])
         shapes.switch(picture, 316, 50, "PCIe switch", width=92)
-        _parts.flow(picture, [(158, 134), (266, 134)], color="nvlink")
-        _parts.block(picture, 316, 134, "Grace CPU", (92, 44))
+        _sketch.flow(picture, [(158, 134), (266, 134)], color="nvlink")
+        _sketch.block(picture, 316, 134, "Grace CPU", (92, 44))
         picture.text(212, [32, 116], ["PCIe", "NVLink-C2C"], size="small")
 
     return Figure(

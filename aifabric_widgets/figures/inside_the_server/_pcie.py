@@ -3,9 +3,9 @@
 import numpy as np
 
 from aifabric_widgets import units
-from aifabric_widgets.figures.inside_the_server import _board, _layout, _links, _parts
+from aifabric_widgets.figures.inside_the_server import _board, _layout, _links
 from aifabric_widgets.models import Server, pcie, server_paths
-from aifabric_widgets.ui import Axis, Chart, Diagram, Figure, controls, shapes
+from aifabric_widgets.ui import Axis, Chart, Diagram, Figure, _sketch, controls, shapes
 
 _MOST_LANES = 16
 
@@ -14,8 +14,8 @@ def lanes() -> Figure:
     """A PCIe link as lanes side by side."""
 
     def draw(picture: Diagram, count: int) -> None:
-        _parts.keep_flowing(picture)
-        _parts.block(picture, 50, 116, "a slot in\nthe server", (80, 172))
+        _sketch.keep_flowing(picture)
+        _sketch.block(picture, 50, 116, "a slot in\nthe server", (80, 172))
         shapes.nic(picture, 584, 116, width=96, height=172)
         for lane, y in enumerate(37 + 10.5 * np.arange(_MOST_LANES)):
             picture.line([90, 536], [y, y], "wait", width=1.5, dash="solid" if lane < count else "dotted")
@@ -59,11 +59,11 @@ def narrowest_link() -> Figure:
 
     def draw(picture: Diagram, nic_gbps: float) -> None:
         path, y = server_paths.trace(Server(nic_gbps=nic_gbps)), 92
-        _parts.keep_flowing(picture)
+        _sketch.keep_flowing(picture)
         shapes.gpu(picture, 32, y, size=52)
         shapes.switch(picture, 222, y, "PCIe switch", width=88, height=64)
         shapes.nic(picture, 410, y, width=48, height=64)
-        _parts.block(picture, 600, y, "the\nnetwork", (72, 100), "network")
+        _sketch.block(picture, 600, y, "the\nnetwork", (72, 100), "network")
         for link, (left, right) in zip(path.links, [(62, 178), (266, 386), (434, 564)], strict=True):
             is_limit, half = link.gbps == path.narrowest.gbps, link.gbps / 18
             color = "bottleneck" if is_limit else "ghost"

@@ -1,7 +1,6 @@
 """A server's ports, and who sees and controls them. These are sketches, and show no quantities."""
 
-from aifabric_widgets.figures.inside_the_server import _parts
-from aifabric_widgets.ui import Diagram, Figure, shapes
+from aifabric_widgets.ui import Diagram, Figure, _sketch, shapes
 
 
 def unseen_links() -> Figure:
@@ -13,7 +12,7 @@ def unseen_links() -> Figure:
         shapes.cable(picture, (60, 68), (330, 68), width=3)
         picture.line([330, 570], [68, 68], "network", width=4)
         shapes.gpu(picture, 54, 68, size=48)
-        _parts.block(picture, 192, 68, "", (130, 52), "bottleneck")
+        _sketch.block(picture, 192, 68, "", (130, 52), "bottleneck")
         picture.text(192, 68, "?", "bottleneck", size="large", bold=True)
         shapes.nic(picture, 334, 68, height=32)
         shapes.switch(picture, 588, 68, "your switch", width=96, height=48)
@@ -39,17 +38,17 @@ def three_networks() -> Figure:
             shapes.nic(picture, x, 100, width=38)
         for x in (426, 486):
             picture.line([x, x], [52, 164], "second", width=3)
-            _parts.block(picture, x, 52, "CPU", (48, 36))
+            _sketch.block(picture, x, 52, "CPU", (48, 36))
             shapes.nic(picture, x, 100, color="second", width=44)
         picture.line([584, 584], [100, 164], "ghost", width=1.5)
-        _parts.block(picture, 584, 100, "BMC", (48, 24))
+        _sketch.block(picture, 584, 100, "BMC", (48, 24))
         networks = (
             (191, 368, "Back end", "network", "GPU to GPU, between servers"),
             (456, 128, "Front end", "second", "Storage and users"),
             (584, 104, "Management", "ghost", "Power, console"),
         )
         for x, width, name, color, carries in networks:
-            _parts.block(picture, x, 178, name, (width, 28), color)
+            _sketch.block(picture, x, 178, name, (width, 28), color)
             picture.text(x, 206, carries)
 
     return Figure(
@@ -70,14 +69,14 @@ def dpu() -> Figure:
             picture.box(4, edge, y - 40, y + 40, "second", alpha=0.1, outline="second", behind=True)
             picture.text(12, y - 28, "The tenant controls this", "second", size="small", align="left", bold=True)
             shapes.cable(picture, (100, y + 6), (570, y + 6), width=3)
-            _parts.block(picture, 80, y + 6, "The tenant's\nprograms", (120, 40))
-            _parts.block(picture, 596, y + 6, "the\nnetwork", (76, 40), "network")
+            _sketch.block(picture, 80, y + 6, "The tenant's\nprograms", (120, 40))
+            _sketch.block(picture, 596, y + 6, "the\nnetwork", (76, 40), "network")
             if has_dpu:
                 picture.box(326, 520, y - 40, y + 40, "first", alpha=0.1, outline="first", behind=True)
                 picture.text(334, y - 28, "The cloud controls this", "first", size="small", align="left", bold=True)
                 shapes.nic(picture, 424, y + 6, "DPU: firewall,\ntunnels, encryption", width=150, height=40)
             else:
-                _parts.block(picture, 236, y + 6, "CPU: firewall,\ntunnels, encryption", (140, 40), "bottleneck")
+                _sketch.block(picture, 236, y + 6, "CPU: firewall,\ntunnels, encryption", (140, 40), "bottleneck")
                 shapes.nic(picture, 424, y + 6)
 
     return Figure(

@@ -5,13 +5,10 @@ import numpy as np
 from aifabric_widgets.models import copper, media, signalling
 from aifabric_widgets.models.cabling import _fec
 from aifabric_widgets.ui import Diagram, Figure, controls, shapes
+from aifabric_widgets.ui._sketch import keep_flowing
 
 _LINK_GBPS = 400
 _PLUG_LANES, _PLUG_LANE_GBPS = 8, 100
-
-
-def _play(picture: Diagram) -> None:
-    picture.play([""] * 60, seconds=12)
 
 
 def lanes() -> Figure:
@@ -19,7 +16,7 @@ def lanes() -> Figure:
 
     def draw(picture: Diagram, lane_gbps: int) -> None:
         count = _LINK_GBPS // lane_gbps
-        _play(picture)
+        keep_flowing(picture)
         shapes.nic(picture, 46, 92, width=76, height=124)
         shapes.switch(picture, 594, 92, width=76, height=124)
         picture.box(84, 556, 34, 150, "card", outline="wait", behind=True)
@@ -136,7 +133,7 @@ def breakout() -> Figure:
     """The lanes of one plug, shared among links."""
 
     def draw(picture: Diagram, links: int) -> None:
-        _play(picture)
+        keep_flowing(picture)
         each = _PLUG_LANES // links
         shapes.switch(picture, 56, 112, width=100, height=170)
         picture.box(96, 176, 62, 162, "card", outline="ink", rounded=True)

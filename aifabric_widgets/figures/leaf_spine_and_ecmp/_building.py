@@ -4,9 +4,10 @@ import numpy as np
 
 from aifabric_widgets import units
 from aifabric_widgets._amounts import counted
-from aifabric_widgets.figures.leaf_spine_and_ecmp._sketch import LINK_GBPS, along, keep_flowing, leaf_with_gpus, spaced
+from aifabric_widgets.figures.leaf_spine_and_ecmp._sketch import LINK_GBPS, along, leaf_with_gpus, spaced
 from aifabric_widgets.models import Cluster, Fabric, topology, wiring
 from aifabric_widgets.ui import Diagram, Figure, controls, shapes
+from aifabric_widgets.ui._sketch import keep_flowing
 
 _LEAF_XS, _LEAF_Y, _TOP_Y = spaced(4, 10, 630), 150, 30
 

@@ -1,8 +1,9 @@
 """Where traffic goes when a switch dies."""
 
-from aifabric_widgets.figures.leaf_spine_and_ecmp._sketch import LINK_GBPS, along, keep_flowing, spaced, stack
+from aifabric_widgets.figures.leaf_spine_and_ecmp._sketch import LINK_GBPS, along, spaced, stack
 from aifabric_widgets.models import outage
 from aifabric_widgets.ui import Diagram, Figure, shapes
+from aifabric_widgets.ui._sketch import keep_flowing
 
 
 def displaced_flow() -> Figure:

@@ -5,9 +5,10 @@ from itertools import combinations, pairwise
 import numpy as np
 
 from aifabric_widgets._amounts import counted
-from aifabric_widgets.figures.leaf_spine_and_ecmp._sketch import LINK_GBPS, along, keep_flowing, spaced
+from aifabric_widgets.figures.leaf_spine_and_ecmp._sketch import LINK_GBPS, along, spaced
 from aifabric_widgets.models import Cluster, Fabric, dragonfly, routing, topology, wiring
 from aifabric_widgets.ui import Diagram, Figure, controls, shapes
+from aifabric_widgets.ui._sketch import keep_flowing
 
 
 def full_spines() -> Figure:

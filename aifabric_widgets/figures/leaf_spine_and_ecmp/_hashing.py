@@ -3,17 +3,12 @@
 import numpy as np
 
 from aifabric_widgets._amounts import counted
-from aifabric_widgets.figures.leaf_spine_and_ecmp._sketch import (
-    LINK_GBPS,
-    keep_flowing,
-    spaced,
-    spine_of_each_piece,
-    stack,
-)
+from aifabric_widgets.figures.leaf_spine_and_ecmp._sketch import LINK_GBPS, along, spaced, spine_of_each_piece, stack
 from aifabric_widgets.models import Cluster, Fabric, collisions, loads, wiring
 from aifabric_widgets.models.network import _whole_flows
 from aifabric_widgets.models.network.routing import Routed
 from aifabric_widgets.ui import Axis, Chart, Diagram, Figure, controls, shapes
+from aifabric_widgets.ui._sketch import keep_flowing
 
 _UPLINKS = 8
 _HALVES, _FLOOR, _FLOW_PX = (44, 354), 196, 52

@@ -22,11 +22,6 @@ def along(path: ArrayLike) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     return xs, ys
 
 
-def keep_flowing(picture: Diagram) -> None:
-    """A run for streams that never change."""
-    picture.play(["steady"] * 49, seconds=12)
-
-
 def spine_of_each_piece(routed: Routed) -> NDArray[np.intp]:
     """For flows that are kept whole, or cut into queue pairs. A route counts each link twice, once each way."""
     uplinks = routed._subflows.routes[:, 1] // 2

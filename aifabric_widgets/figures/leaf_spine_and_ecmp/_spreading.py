@@ -3,15 +3,10 @@
 import numpy as np
 
 from aifabric_widgets import units
-from aifabric_widgets.figures.leaf_spine_and_ecmp._sketch import (
-    LINK_GBPS,
-    along,
-    keep_flowing,
-    spaced,
-    spine_of_each_piece,
-)
+from aifabric_widgets.figures.leaf_spine_and_ecmp._sketch import LINK_GBPS, along, spaced, spine_of_each_piece
 from aifabric_widgets.models import Cluster, Fabric, Job, loads, routing, step, wiring
 from aifabric_widgets.ui import Axis, Chart, Diagram, Figure, controls, shapes
+from aifabric_widgets.ui._sketch import keep_flowing
 
 
 def static_rule() -> Figure:

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from aifabric_widgets.figures.rail_topologies._sketch import RAIL_COLORS, flow, keep_flowing
+from aifabric_widgets.figures.rail_topologies._sketch import RAIL_COLORS, flow
 from aifabric_widgets.models import Cluster, Fabric, wiring
 from aifabric_widgets.ui import Diagram, Figure, controls, shapes
+from aifabric_widgets.ui._sketch import keep_flowing
 
 
 def dead_leaf() -> Figure:
@@ -53,7 +54,10 @@ def two_planes() -> Figure:
             picture.text([160, 480], y + (-4 if plane == 0 else 0), f"{network.link_gbps:.0f}G" if gbps else "down")
             port_y = 88 + 12 * plane
             for ends in (((84, port_y), (263, y)), ((377, y), (556, port_y))):
-                flow(picture, *ends) if gbps else picture.line(*np.transpose(ends), "bottleneck", dash="dotted")
+                if gbps:
+                    flow(picture, *ends)
+                else:
+                    picture.line([x for x, _ in ends], [y for _, y in ends], "bottleneck", dash="dotted")
             if plane == 0:
                 picture.touch("The leaf", 320, y, {"value": not is_dead}, width=122, height=44, tip="Kill or mend it")
         picture.text(320, 92, f"{speeds_gbps.sum():.0f} Gb/s in all", size="large", bold=True)
@@ -72,7 +76,7 @@ def cable_reach() -> Figure:
 
     def draw(picture: Diagram) -> None:
         ys = 104 + 24 * np.arange(4)
-        xs = 216 + 56 * np.arange(8)
+        xs = 216 + 56 * np.arange(8.0)
         picture.text([72, xs.mean()], 12, ["Top-of-rack", "Rail-optimized"], size="large", bold=True)
         for x in (72, *xs):
             picture.box(x - 25, x + 25, 56, 192, "card", outline="muted", behind=True)

@@ -5,10 +5,11 @@ from itertools import pairwise
 import numpy as np
 
 from aifabric_widgets._amounts import counted
-from aifabric_widgets.figures.rail_topologies._sketch import RAIL_COLORS, RAILS, flow, keep_flowing, small_network
+from aifabric_widgets.figures.rail_topologies._sketch import RAIL_COLORS, RAILS, flow, small_network
 from aifabric_widgets.models import Cluster, Fabric, routing, wiring
 from aifabric_widgets.ui import Diagram, Figure, shapes
 from aifabric_widgets.ui._canvas import Point
+from aifabric_widgets.ui._sketch import keep_flowing
 
 _SPINE_Y, _LEAF_Y, _NIC_Y, _GPU_Y, _NVLINK_Y = 16, 78, 160, 208, 256
 
@@ -109,7 +110,7 @@ def all_to_all() -> Figure:
             x, y = xs[targets // per_server], ys[targets % per_server]
             colors = np.where(by_spine, "spine", "network").tolist()
             picture.box(x - 9, x + 9, y - 8, y + 8, colors, alpha=0.25 + 0.6 * by_spine, rounded=True)
-            for rail in np.unique(targets[~by_spine] % per_server):
+            for rail in np.unique(targets[~by_spine] % per_server).tolist():
                 flow(picture, (xs[0] + 12, ys[rail]), (xs[-1], ys[rail]), rate=0.3)
             if pxn:
                 flow(picture, (xs[0], ys[0] + 12), (xs[0], ys[-1]), color="nvlink")

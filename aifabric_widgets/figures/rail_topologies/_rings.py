@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from aifabric_widgets.figures.rail_topologies._sketch import flow, keep_flowing
+from aifabric_widgets.figures.rail_topologies._sketch import flow
 from aifabric_widgets.models import Cluster, Fabric, Job, loads, wiring
 from aifabric_widgets.models._arrays import Indices
 from aifabric_widgets.ui import Axis, Chart, Diagram, Figure, shapes
+from aifabric_widgets.ui._sketch import keep_flowing
 
 _SERVERS = 64
 
@@ -42,7 +43,8 @@ def _network(name: str, routing: str = "ecmp") -> wiring.Network:
 def _leaf_of_rail_0(name: str) -> Indices:
     """For each server."""
     network = _network(name)
-    return network.links.upper[network.links.tier == 0][:: network.cluster.nics_per_node]
+    leaves: Indices = network.links.upper[network.links.tier == 0]
+    return leaves[:: network.cluster.nics_per_node]
 
 
 def ring_on_racks() -> Figure:

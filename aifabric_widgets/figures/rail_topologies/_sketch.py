@@ -17,11 +17,6 @@ _Stop = tuple[str, int]
 _HALF_HEIGHTS = {"spine": 14, "leaf": 14, "nic": 9}
 
 
-def keep_flowing(picture: Diagram) -> None:
-    """A run for steady traffic, which has no times to show."""
-    picture.play([""] * 31, seconds=12, still=15)
-
-
 def flow(picture: Diagram, *points: Point, color: str = "network", rate: float = 0.6) -> None:
     """A cable that is in use."""
     xs, ys = np.transpose(points)

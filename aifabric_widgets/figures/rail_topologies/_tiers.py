@@ -49,9 +49,9 @@ def vanishing_tier() -> Figure:
     def draw(picture: Diagram, gpus: int) -> None:
         saving = rail_cost.compare(gpus, _RADIX, len(RAIL_COLORS))
         whole, apart = saving.rail_optimized, saving.rail_only
-        ys = 148 - 46 * np.arange(3)
+        ys = 148 - 46 * np.arange(3.0)
         for left, title, bill in ((56, "Rail-optimized", whole), (364, "Rail-only", apart)):
-            xs = left + 17 + 34 * np.arange(len(RAIL_COLORS))
+            xs = left + 17 + 34 * np.arange(len(RAIL_COLORS), dtype=float)
             picture.text(left + 136, 12, f"{title}: {counted(bill.tiers, 'tier')}", size="large", bold=True)
             picture.box(xs - 14, xs + 14, 178, 198, RAIL_COLORS, rounded=True)
             picture.text(xs, 189, [str(rail) for rail in range(xs.size)], "on_pale", size="small")

@@ -5,8 +5,9 @@ from itertools import pairwise
 import numpy as np
 
 from aifabric_widgets._amounts import counted
-from aifabric_widgets.figures.rail_topologies._sketch import RAIL_COLORS, RAILS, Sketch, keep_flowing, small_network
+from aifabric_widgets.figures.rail_topologies._sketch import RAIL_COLORS, RAILS, Sketch, small_network
 from aifabric_widgets.ui import Diagram, Figure, shapes
+from aifabric_widgets.ui._sketch import keep_flowing
 
 
 def rails() -> Figure:
@@ -14,7 +15,7 @@ def rails() -> Figure:
 
     def draw(picture: Diagram) -> None:
         keep_flowing(picture)
-        xs, ys = 140 + 145 * np.arange(4), 46 + 31 * np.arange(8)
+        xs, ys = 140 + 145 * np.arange(4.0), 46 + 31 * np.arange(8.0)
         picture.box(xs - 38, xs + 38, 2, 284, "card", outline="wait", behind=True)
         picture.text(xs, 15, [f"server {server}" for server in range(xs.size)], bold=True)
         picture.box(4, 636, ys - 9, ys + 9, RAIL_COLORS, behind=True)

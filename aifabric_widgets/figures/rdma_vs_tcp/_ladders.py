@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from aifabric_widgets import units
 from aifabric_widgets.models import host_path
 from aifabric_widgets.ui import Diagram, Figure

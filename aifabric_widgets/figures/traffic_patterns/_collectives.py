@@ -49,7 +49,9 @@ def three_kinds() -> Figure:
     return Figure(
         "In a collective, every GPU of a group both gives and receives, and the data may be added up on the way.",
         draw,
-        alt="Unicast copies a 5 to one GPU, and multicast to three. In a collective, 5, 2 and 4 become 11 on all three.",
+        alt=(
+            "Unicast copies a 5 to one GPU, and multicast to three. In a collective, 5, 2 and 4 become 11 on all three."
+        ),
         height=216,
     )
 
@@ -233,9 +235,13 @@ def before_and_after() -> Figure:
         picture.text(320, 222, words)
 
     return Figure(
-        "The collectives differ in who ends up with what. A chunk has the colour of the GPU that it came from, or green if it is a sum.",
+        "The collectives differ in who ends up with what. "
+        "A chunk has the colour of the GPU that it came from, or green if it is a sum.",
         draw,
-        alt="Four GPUs' buffers before and after a collective. In an all-gather, each starts with one chunk and ends with all.",
+        alt=(
+            "Four GPUs' buffers before and after a collective. "
+            "In an all-gather, each starts with one chunk and ends with all."
+        ),
         height=236,
         control=controls.menu("Collective", list(_FAMILY), "All-gather"),
     )

@@ -86,7 +86,8 @@ def microbatches() -> Figure:
 
     rows = Axis("", -0.5, stages + 0.3, ticks={stage: f"GPU {stage}" for stage in range(stages)}, grid=False)
     return Figure(
-        "Green is a GPU working on a numbered microbatch, and grey is waiting. More microbatches keep a pipeline fuller.",
+        "Green is a GPU working on a numbered microbatch, and grey is waiting. "
+        "More microbatches keep a pipeline fuller.",
         draw,
         alt="Timelines of four stages. With one microbatch, each GPU works for one turn in four.",
         canvas=Chart("", Axis("Time, in turns", 0, stages), rows, height=220),
@@ -117,7 +118,10 @@ def tensor_cuts() -> Figure:
     return Figure(
         "GPUs that share a layer all work at once, but they must add up their results in every layer.",
         draw,
-        alt="The stack in two stages, each cut into eight upright slices. The slices of a stage all-reduce at every layer.",
+        alt=(
+            "The stack in two stages, each cut into eight upright slices. "
+            "The slices of a stage all-reduce at every layer."
+        ),
         height=272,
         control=controls.steps("Slices of each layer", [1, 2, 4, 8], 8),
     )
@@ -235,7 +239,8 @@ def experts() -> Figure:
                 picture.arrow((x, 144), end, "network" if word == token else "wait", width=3 if word == token else 1.5)
 
     return Figure(
-        "Each token goes to the experts that it chose, wherever they are. Over many tokens, every GPU sends to every other.",
+        "Each token goes to the experts that it chose, wherever they are. "
+        "Over many tokens, every GPU sends to every other.",
         draw,
         alt="Four GPUs each hold one expert and one token. Arrows lead from each token to two experts.",
         height=210,

@@ -182,7 +182,8 @@ def two_networks() -> Figure:
             picture.text(448, [y + 22, y + 40], lines, align="left")
 
     return Figure(
-        "Every server is on two networks, because it has two very different kinds of traffic. Four GPUs of each are drawn.",
+        "Every server is on two networks, because it has two very different kinds of traffic. "
+        "Four GPUs of each are drawn.",
         draw,
         alt="Three servers each have one link up to the front end, and a link from every GPU down to the back end.",
         height=276,

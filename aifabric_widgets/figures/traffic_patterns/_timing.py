@@ -52,7 +52,10 @@ def two_costs() -> Figure:
     return Figure(
         "A small message's time is nearly all latency. A large message's time is nearly all transfer.",
         draw,
-        alt="Time against message size for one hop. It is flat at 5 µs up to about 250 KB, and then rises with the size.",
+        alt=(
+            "Time against message size for one hop. "
+            "It is flat at 5 µs up to about 250 KB, and then rises with the size."
+        ),
         canvas=Chart(
             "",
             Axis("Message size", 8e2, 1.3e8, log=True, format=units.format_bytes),
@@ -83,7 +86,10 @@ def chunks_in_a_chain() -> Figure:
     return Figure(
         "Chunks let the four links work at the same time. But every chunk pays the latency again.",
         draw,
-        alt="Timelines of four links in a row. In one piece the message takes 340 µs, and only one link works at a time.",
+        alt=(
+            "Timelines of four links in a row. "
+            "In one piece the message takes 340 µs, and only one link works at a time."
+        ),
         canvas=Chart(
             "", Axis("Microseconds", 0, 350), Axis("", CHAIN_HOPS - 0.4, -1.3, ticks=links, grid=False), height=230
         ),
@@ -178,7 +184,10 @@ def two_servers() -> Figure:
     return Figure(
         "The benchmark multiplies by a ring's 1.875 buffers, even when only one buffer crossed the cable.",
         draw,
-        alt="Two servers of eight GPUs, joined by one cable. Each adds its own buffers first, and busbw comes to 92 GB/s.",
+        alt=(
+            "Two servers of eight GPUs, joined by one cable. "
+            "Each adds its own buffers first, and busbw comes to 92 GB/s."
+        ),
         height=182,
         control=controls.menu("Method", {"Add in each server first": "nvls", "One ring of 16": "ring"}, "nvls"),
     )

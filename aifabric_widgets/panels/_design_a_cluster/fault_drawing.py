@@ -4,6 +4,7 @@ from aifabric_widgets._amounts import counted
 from aifabric_widgets.models import Fault
 from aifabric_widgets.models.planning.design import Evaluation
 from aifabric_widgets.ui import Diagram, shapes
+from aifabric_widgets.ui._sketch import keep_flowing
 
 KINDS = {
     "straggler": ("Straggler", "first"),
@@ -26,7 +27,7 @@ _SERVER_FAULTS = {
 
 def draw(result: Evaluation, picture: Diagram) -> None:
     faults = {each.kind: each for each in result.design.faults}
-    picture.play([""] * 60, seconds=6)
+    keep_flowing(picture, 6)
     _draw_spines(result, faults.get("dead_spine"), picture)
     shapes.switch(picture, _MIDDLE, _LEAF_Y, counted(result.plan.network.leaves, "leaf"), width=_WIDTH, height=32)
     for kind, x in _SERVERS_X.items():

@@ -8,7 +8,7 @@ import numpy as np
 from aifabric_widgets import units
 from aifabric_widgets.figures.inside_the_server import _parts
 from aifabric_widgets.models import Cluster, Job, domains
-from aifabric_widgets.ui import Axis, Chart, Diagram, Panel, Readout, Stat, call, controls
+from aifabric_widgets.ui import Axis, Chart, Diagram, Panel, Readout, Stat, _sketch, call, controls
 from aifabric_widgets.ui._control import AnyControl
 
 _GPUS, _GPUS_PER_NODE = 256, 4
@@ -101,7 +101,7 @@ def _draw_domains(split: domains.Split, diagram: Diagram) -> None:
     gap = min(10, pitch / 5)
     cell = (pitch - 2 * gap) / columns
     middles = 2 + pitch * (np.arange(count) + 0.5)
-    _parts.keep_flowing(diagram)
+    _sketch.keep_flowing(diagram)
     label = f"the back-end network: {units.format_gbps(cluster.nic_gbps)} for each GPU"
     _parts.network(diagram, 2, diagram.width - 10, _NETWORK_Y - 20, label)
     half, bottom = (pitch - gap) / 2, _TOP + _ROWS * _ROW + 8
@@ -114,12 +114,12 @@ def _draw_domains(split: domains.Split, diagram: Diagram) -> None:
     colors = np.where(gpu < group, "compute", "wait").tolist()
     diagram.box(x - wide, x + wide, y - 7, y + 7, colors, tip=[f"GPU {each}" for each in gpu])
     for middle in middles[:spanned]:
-        _parts.flow(diagram, [(middle - half + 6, bottom), (middle + half - 6, bottom)], color="nvlink")
+        _sketch.flow(diagram, [(middle - half + 6, bottom), (middle + half - 6, bottom)], color="nvlink")
         if spanned > 1:
             # A ring leaves a domain once, and an all-to-all from every GPU.
             rate, aside = 1 if kind == "expert" else 0.4, min(6, half / 2)
-            _parts.flow(diagram, [(middle - aside, _TOP), (middle - aside, _NETWORK_Y)], rate)
-            _parts.flow(diagram, [(middle + aside, _NETWORK_Y), (middle + aside, _TOP)], rate)
+            _sketch.flow(diagram, [(middle - aside, _TOP), (middle - aside, _NETWORK_Y)], rate)
+            _sketch.flow(diagram, [(middle + aside, _NETWORK_Y), (middle + aside, _TOP)], rate)
     if spanned == 1:
         diagram.text(
             diagram.width / 2, (_NETWORK_Y + _TOP) / 2, "The group's own traffic stays on NVLink", "nvlink", bold=True

@@ -1,10 +1,10 @@
 from typing import Any
 
 from aifabric_widgets import units
-from aifabric_widgets.figures.inside_the_server import _board, _layout, _links, _parts
+from aifabric_widgets.figures.inside_the_server import _board, _layout, _links
 from aifabric_widgets.models import server, server_paths
 from aifabric_widgets.models.host import _server_data
-from aifabric_widgets.ui import Diagram, Panel, Readout, Stat, call, controls
+from aifabric_widgets.ui import Diagram, Panel, Readout, Stat, _sketch, call, controls
 
 _GPUS_AND_NICS = [f"{kind} {number}" for kind in ("GPU", "NIC") for number in range(_server_data.GPUS)]
 _ENDS = [*_GPUS_AND_NICS, "storage NIC 0"]
@@ -66,7 +66,7 @@ def _color(path: server_paths.Path) -> str:
 
 def _draw(path: server_paths.Path, diagram: Diagram, pipe: Diagram) -> None:
     board, source, target = _board.Board(diagram, path.server), path.parts[0], path.parts[-1]
-    _parts.keep_flowing(diagram)
+    _sketch.keep_flowing(diagram)
     board.draw({*board.usual_parts(), *path.parts}, {source: "from", target: "to"})
     for parts in path._beside:
         board.light(parts, "ghost")

@@ -4,6 +4,7 @@ from aifabric_widgets import units
 from aifabric_widgets.models import Cluster, injection
 from aifabric_widgets.models.injection import Totals
 from aifabric_widgets.ui import Axis, Chart, Diagram, Panel, Readout, Stat, call, controls
+from aifabric_widgets.ui._sketch import keep_flowing
 
 _GPUS = [16, 256, 1024, 4096, 10_000, 16_384, 100_000]
 _RUNGS = {
@@ -14,6 +15,7 @@ _RUNGS = {
     "Across the middle": ("bisection_gbps", "spine"),
     "All the NICs": ("cluster_gbps", "network"),
 }
+_NICS_GBPS = [100, 200, 400, 800]
 _LEAST_GBPS = 0.5
 _PX_PER_GBPS = 1 / 36
 _NETWORK_Y, _NODE_Y = (10, 38), (128, 268)
@@ -24,7 +26,7 @@ def bandwidth_totals(**start: Any) -> Panel:
     rates = Axis(
         "One way, on a log scale",
         _LEAST_GBPS,
-        1e11,
+        1e10,
         log=True,
         ticks={gbps: units.format_gbps(gbps) for gbps in (1, 1e3, 1e6)},
     )
@@ -32,11 +34,12 @@ def bandwidth_totals(**start: Any) -> Panel:
     return Panel(
         "How much bandwidth is that?",
         controls={
-            "nic_gbps": controls.steps("NIC speed", [100, 200, 400, 800], 400, units.format_gbps),
+            "nic_gbps": controls.steps("NIC speed", _NICS_GBPS, 400, units.format_gbps),
             "gpus": controls.steps("GPUs", _GPUS, 1024, "{:,}".format),
             "traditional_gbps": controls.steps("A traditional server", [1, 10, 25, 100], 25, units.format_gbps),
             "gpu": controls.menu("GPU", ["A100", "H100", "B200"], "H100"),
         },
+        more=["traditional_gbps"],
         scenarios={
             "A100 at 200G": {"gpu": "A100", "nic_gbps": 200},
             "B200 as sold, at 400G": {"gpu": "B200"},
@@ -59,14 +62,12 @@ def bandwidth_totals(**start: Any) -> Panel:
 def _draw(totals: Totals, servers: Diagram, ladder: Chart) -> None:
     _draw_node(totals, servers)
     _draw_traditional(totals, servers)
-    servers.key("scale-out", "network")
-    servers.key("scale-up", "nvlink")
-    servers.key("front end", "muted")
+    keep_flowing(servers)
     for row, (name, (field, color)) in enumerate(_RUNGS.items()):
         gbps = getattr(totals, field)
         tip = f"{name}: {units.format_bytes_per_s(units.bytes_per_s(gbps))}"
         ladder.box(_LEAST_GBPS, max(gbps, _LEAST_GBPS), row - 0.33, row + 0.33, color, tip=tip, pin=True)
-        ladder.text(ladder.x.high, row, units.format_gbps(gbps), align="right", bold=True)
+        ladder.text(1.4 * max(gbps, _LEAST_GBPS), row, units.format_gbps(gbps), align="left", bold=True)
 
 
 def _draw_node(totals: Totals, servers: Diagram) -> None:
@@ -77,10 +78,13 @@ def _draw_node(totals: Totals, servers: Diagram) -> None:
     half = cluster.nic_gbps * _PX_PER_GBPS / 2
     for x in range(29, 276, 32):
         tip = f"A NIC of {units.format_gbps(cluster.nic_gbps)}"
-        servers.box(x - half, x + half, _NETWORK_Y[1], top + 26, "network", tip=tip)
+        servers.box(x - half, x + half, _NETWORK_Y[1], top + 26, "network", alpha=0.35, tip=tip)
+        servers.stream([(x, top + 24), (x, _NETWORK_Y[1])], min(cluster.nic_gbps / _NICS_GBPS[-1], 1))
         servers.box(x - 14, x + 14, top + 26, top + 66, "paper", outline="compute", width=2, tip=f"One {cluster.gpu}")
         servers.text(x, top + 46, "GPU", size="small")
         servers.box(x - 12, x + 12, top + 67, top + 96, "nvlink" if totals.nvlink_gbps else "muted", alpha=0.45)
+    faster = next((gbps for gbps in _NICS_GBPS if gbps > cluster.nic_gbps), _NICS_GBPS[0])
+    servers.touch("The NICs", 141, 90, {"nic_gbps": faster}, width=256, height=90, tip=f"Fit NICs of {faster}G")
     inside = f"NVLink: {units.format_gbps(totals.nvlink_gbps)} a GPU" if totals.nvlink_gbps else "No NVLink: only PCIe"
     servers.box(15, 267, top + 96, top + 126, "nvlink" if totals.nvlink_gbps else "muted")
     servers.text(141, top + 111, inside, "paper", bold=True)

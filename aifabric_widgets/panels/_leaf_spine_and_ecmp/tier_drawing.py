@@ -4,9 +4,9 @@ import numpy as np
 
 from aifabric_widgets import units
 from aifabric_widgets._amounts import counted
-from aifabric_widgets.figures.leaf_spine_and_ecmp._sketch import keep_flowing
 from aifabric_widgets.models.network.wiring import Network
 from aifabric_widgets.ui import Diagram, shapes
+from aifabric_widgets.ui._sketch import keep_flowing
 
 _GUTTER = 128
 _MOST_PODS = 4

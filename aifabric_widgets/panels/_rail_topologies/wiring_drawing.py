@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from aifabric_widgets.figures.rail_topologies._sketch import RAIL_COLORS, keep_flowing
+from aifabric_widgets.figures.rail_topologies._sketch import RAIL_COLORS
 from aifabric_widgets.models import routing, wiring
 from aifabric_widgets.panels._rail_topologies.spine_drawing import SPINE_Y, SWITCH_HEIGHT, draw_spines
 from aifabric_widgets.ui import Diagram, shapes
 from aifabric_widgets.ui._canvas import Point
+from aifabric_widgets.ui._sketch import keep_flowing
 
 SERVERS, RAILS = 16, 4
 WIDTH, HEIGHT = 820, 318

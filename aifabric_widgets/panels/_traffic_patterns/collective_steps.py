@@ -123,7 +123,10 @@ def _what_happened(progress: schedules.Progress) -> str:
     if not plan.steps[hop - 1][0].add:
         return f"In hop {hop}, chunks are copied, with nothing added."
     complete = sum(len(origins) == plan.gpus for row in progress.origins for origins in row)
-    return f"In hop {hop}, each receiver adds what arrives to what it has. Then {complete} of {plan.gpus} sums are complete."
+    return (
+        f"In hop {hop}, each receiver adds what arrives to what it has. "
+        f"Then {complete} of {plan.gpus} sums are complete."
+    )
 
 
 def _what_limits(plan: schedules.Schedule) -> str:

@@ -152,7 +152,10 @@ def readout(placed: traffic.Traffic, *, sender: int = 0) -> Readout:
     job = placed.job
     copies = "1 copy" if job.data == 1 else f"{job.data} copies"
     peers = len(peers_drawing.peers(placed, "all", sender))
-    data = f"{job.gpus} GPUs train {copies} of {job.shape.name}. GPU {sender} sends to {peers} of the other {job.gpus - 1}."
+    data = (
+        f"{job.gpus} GPUs train {copies} of {job.shape.name}. "
+        f"GPU {sender} sends to {peers} of the other {job.gpus - 1}."
+    )
     if not on_network:
         why = "Everything fits in one node, so the network carries nothing."
     else:

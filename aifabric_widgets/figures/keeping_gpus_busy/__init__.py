@@ -1,0 +1,37 @@
+"""The figures of lesson 01."""
+
+from aifabric_widgets.figures.keeping_gpus_busy._networks import (
+    across_the_middle,
+    green_dashboard,
+    three_networks,
+    two_times,
+)
+from aifabric_widgets.figures.keeping_gpus_busy._sending import eight_nics, slices, tokens
+from aifabric_widgets.figures.keeping_gpus_busy._steps import (
+    batch_size,
+    beside_real_steps,
+    faster_gpus,
+    idle_bill,
+    one_step,
+    overlap,
+)
+from aifabric_widgets.figures.keeping_gpus_busy._tails import barrier, late_steps, percentiles
+
+__all__ = [
+    "across_the_middle",
+    "barrier",
+    "batch_size",
+    "beside_real_steps",
+    "eight_nics",
+    "faster_gpus",
+    "green_dashboard",
+    "idle_bill",
+    "late_steps",
+    "one_step",
+    "overlap",
+    "percentiles",
+    "slices",
+    "three_networks",
+    "tokens",
+    "two_times",
+]
