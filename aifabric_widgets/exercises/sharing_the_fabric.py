@@ -36,8 +36,7 @@ predict_neighbours = Prediction(
 
 predict_tail = Prediction(
     "The average KV cache crosses an idle NIC in 11.5 ms. Caches of all sizes arrive at random, and keep the "
-    "NIC 90% busy. "
-    "The slowest request in a hundred takes about…",
+    "NIC 90% busy. With its wait, the slowest request in a hundred takes about…",
     [
         Option("12 ms", "That would do if all requests were alike, and arrived like clockwork."),
         Option("115 ms", "That is the mean, ten times the time on an idle link. The tail is much longer."),
@@ -101,7 +100,7 @@ size_a_cache = Exercise(
             _CACHE_GB / 2: "A factor of 2 is missing. There are keys and values, and each number takes two bytes.",
             _CACHE_GB / 4: "Count both keys and values, and two bytes for each number.",
             _CACHE_GB / 126: "That is one layer. Every layer keeps its own.",
-            _CACHE_GB / 8: "That is one head. There are eight.",
+            _CACHE_GB / 8: "That is one key and one value. There are eight of each.",
         },
     ),
     hint="Work out the bytes for one token first.",
@@ -211,7 +210,7 @@ quiz = Quiz(
                 Option("It makes EVPN unnecessary", "EVPN is how the endpoints learn where to send."),
             ],
             id="09.quiz.dpu_endpoint",
-            revise="09_sharing_the_fabric.ipynb#Who-can-reach-whom?",
+            revise="09_sharing_the_fabric.ipynb#Keeping-tenants-apart",
         ),
         Question(
             "Is one 400G NIC for a server of eight GPUs enough for inference?",

@@ -33,8 +33,9 @@ def slowdowns(sharing):
 
 @on(panels.factory_or_cloud)
 def test_tenants(shown):
-    assert slowdowns(shown()) == [1] and shown(oversubscription=1).uplink_load == 0.25
-    assert set(slowdowns(shown(tenants=8))) == {1}
+    assert slowdowns(shown(tenants=1)) == [1] and shown(tenants=1, oversubscription=1).uplink_load == 0.25
+    assert set(slowdowns(shown())) == {1}
+    together = shown("A scattered cloud", in_step=True).shares[0].slowdown
     cloud, noisy = shown("A scattered cloud"), slowdowns(shown("A noisy neighbour"))
     assert {each.slowdown_alone for each in cloud.shares} == {1}
     assert sum(sum(each.uplink_gbps) for each in cloud.shares) / (256 * 400) > 0.8
@@ -43,10 +44,21 @@ def test_tenants(shown):
     assert all(each.slowdown > each.slowdown_alone for each in hashed.shares[1:])
     assert_quoted(
         LESSON,
+        f"0.7 + 1.2 = {together:.1f} s",
         f"steps average {fmean(slowdowns(cloud)):.2f} times",
         f"loses only {noisy[0] - 1:.0%}",
         f"neighbour takes {max(noisy):.2f} times",
     )
+
+
+@pytest.mark.parametrize("leaf", range(8))
+def test_tenant_a_is_gathered_under_any_leaf_by_touch(leaf):
+    with closing(panels.factory_or_cloud(placement="scattered")) as panel:
+        wanted = tuple(range(4 * leaf, 4 * leaf + 4))
+        for node in wanted:
+            if node not in panel.result.shares[0].nodes:
+                panel.touch(f"Server {node + 1}")
+        assert (panel.result.shares[0].nodes, panel.result.shares[0].slowdown) == (wanted, 1)
 
 
 @on(panels.inference_needs)
@@ -60,19 +72,32 @@ def test_inference(shown):
     limit = inference.expert_limit(tokens=32, experts=9, hidden=7000, layers=61, gbps=400)
     assert_quoted(
         LESSON,
+        f"= {format_time(busy.alone_s)}. No user",
+        f"÷ 0.5 = {format_time(shown(load=0.5).handover.p99_s)}",
+        f"has a cache of {format_bytes(busy.size_bytes)}",
+        f"has a cache of {format_bytes(shown('A larger cache').handover.size_bytes)}",
+        f"{format_bytes(7168 * 3 * 8)} in one layer",
+        f"makes {format_bytes(7168 * 3 * 8 * rack.layers * 64)}",
+        f"which takes {start.experts.bytes_alone_s * 1e3:.0f} ms",
+        f"another {(start.experts.token_s - start.experts.bytes_alone_s) * 1e3:.0f} ms",
+        f"about {start.experts.token_s * 1e3:.0f} ms for each token",
+        f"| {limit.layer_s * 1e6:.2f} µs | {limit.layer_s * 1e6:.2f} µs |",
+        f"| {limit.token_s * 1e3:.2f} ms | {limit.token_s * 1e3:.2f} ms |",
+        f"| 70,272 bytes | {inference.kv_bytes('DeepSeek-V3'):,.0f} bytes |",
         f"idle NIC in {format_time(busy.alone_s)}",
         format_time(busy.mean_s),
         format_time(busy.p99_s),
         f"holds up to {start.handover.most_load(0.2):.0%}",
         f"only up to {shown(prompt_tokens=16384).handover.most_load(0.2):.0%}",
         f"{inference.kv_bytes('DeepSeek-V3') / 1e3:.0f} KB a token",
-        f"needs {format_bytes(shown('A larger cache').handover.size_bytes / 8192)}",
-        f"at most {tokens_per_s()} tokens a second, and with 256 only {tokens_per_s(users=256)}",
-        f"that 18 to {tokens_per_s('Experts on NVLink')}",
-        f"starting {4 * rack.layers} all-to-alls",
-        f"gives {tokens_per_s('50G for each GPU')} tokens a second",
+        f"or {format_bytes(shown('A larger cache').handover.size_bytes / 8192)} for a token",
+        f"at most {tokens_per_s()} tokens a second",
+        f"only {tokens_per_s(users=256)} tokens a second over the NICs, but {tokens_per_s('Experts on NVLink')}",
+        f"= {4 * rack.layers} all-to-alls",
+        f"64 users on a GPU, that gives {tokens_per_s('50G for each GPU')} tokens a second",
+        f"back to {tokens_per_s('50G for each GPU', users=8)}, a GPU could serve only 8",
         f"about {tokens_per_s(nic_gbps=50)} tokens a second in place of {tokens_per_s()}",
-        f"caps a user at {int(1 / limit.token_s)}",
+        f"allows {int(1 / limit.token_s)}",
         f"about {rack.start_s * 1e6:.0f} µs more",
         f"needs {format_bytes(inference.kv_bytes('Llama 3 405B', 100_000))}",
     )
@@ -95,7 +120,10 @@ def test_failures(shown):
         f"and {useful('131,072 GPUs')} on 131,072",
         f"gives only {useful('Save more often')}",
         f"brings {useful('And recover faster')}",
-        f"caused {llama['switch_or_cable_stops'] + llama['nic_stops']} of those",
+        f"caused {llama['switch_or_cable_stops'] + llama['nic_stops']} of Meta's",
+        f"| 3.09 hours | {checkpoints.run(16384).mtbf_s / 3600:.2f} hours |",
+        f"one comes every {checkpoints.run(16384).mtbf_s / 60:.0f} minutes",
+        f"leaves {checkpoints.run(16384).useful_share:.0%} of the time useful",
         f"every {gap_min:.0f} minutes, so the rule gives {(2 * gap_min) ** 0.5:.1f}",
     )
 

@@ -124,6 +124,7 @@ class Sharing:
     network: Network = field(repr=False)
     placement: str
     shares: tuple[Share, ...]
+    _given: tuple[int, ...] = field(default=(), repr=False)
 
     @property
     def uplink_load(self) -> float:
@@ -134,7 +135,13 @@ class Sharing:
 
 
 def share(
-    network: Network, tenants: Sequence[Tenant], *, placement: str = "packed", steps: int = 20, seed: int = 0
+    network: Network,
+    tenants: Sequence[Tenant],
+    *,
+    placement: str = "packed",
+    given: Sequence[int] = (),
+    steps: int = 20,
+    seed: int = 0,
 ) -> Sharing:
     """A "packed" tenant gets the next servers in the row, and a "scattered" one gets any.
 
@@ -143,7 +150,8 @@ def share(
     >>> [share(network, [Tenant(4)] * 8, placement=each).shares[0].slowdown for each in PLACEMENTS]
     [1.0, 1.9]
 
-    All run until the slowest has made `steps` steps. `seed` changes the scattering and the switches' hash.
+    All run until the slowest has made `steps` steps. `seed` changes the scattering and the switches' hash. The nodes
+    that are `given` then go to the first tenant, each in exchange for one of its own.
     """
     nodes = _checks.instance("network", network, Network).cluster.nodes
     _check_tenants(tenants, nodes)
@@ -151,6 +159,7 @@ def share(
     steps = _checks.count("steps", steps, 1, 1000)
 
     row = np.arange(nodes) if placement == "packed" else np.random.default_rng(seed).permutation(nodes)
+    _give(row, tenants[0].nodes, given)
     seats = [np.sort(each) for each in np.split(row, np.cumsum([each.nodes for each in tenants]))[:-1]]
     patterns = _traffic(network, tenants, seats, steps)
     apart = [routing.route(network, *each, seed=seed) for each in patterns]
@@ -168,13 +177,14 @@ def share(
         )
         for index, tenant in enumerate(tenants)
     )
-    return Sharing(network=network, placement=placement, shares=tuple(shares))
+    return Sharing(network=network, placement=placement, shares=tuple(shares), _given=tuple(given))
 
 
 def example(
     *,
     tenants: int = 8,
     placement: str = "packed",
+    given: Sequence[int] = (),
     oversubscription: float = 4,
     routing: str = "spray",
     noisy: bool = False,
@@ -209,7 +219,7 @@ def example(
         )
         for index in range(count)
     ]
-    return share(wiring.build(Cluster(nodes=_NODES), fabric), listed, placement=placement, seed=seed)
+    return share(wiring.build(Cluster(nodes=_NODES), fabric), listed, placement=placement, given=given, seed=seed)
 
 
 def _check_tenants(tenants: Sequence[Tenant], nodes: int) -> None:
@@ -218,6 +228,16 @@ def _check_tenants(tenants: Sequence[Tenant], nodes: int) -> None:
         raise _checks.refusal("tenants", f"a list of 1 to {_MAX_TENANTS} of Tenant", tenants)
     if (wanted := sum(each.nodes for each in tenants)) > nodes:
         raise _checks.InputError(f"The tenants ask for {wanted:,} nodes, and the cluster has only {nodes:,}.")
+
+
+def _give(row: NDArray[np.int64], own: int, given: Sequence[int]) -> None:
+    """The first tenant has the first `own` nodes of the row. It gives up those that lie furthest from its new ones."""
+    if not isinstance(given, list | tuple) or len(given) > own:
+        raise _checks.refusal("given", f"a list of at most {own} nodes, which is all that the first tenant has", given)
+    for node in [_checks.count("given", each, 0, row.size - 1) for each in given]:
+        if node not in row[:own]:
+            spare = int(np.where(np.isin(row[:own], given), -1, np.abs(row[:own] - node)).argmax())
+            row[row == node], row[spare] = row[spare], node
 
 
 def _traffic(

@@ -39,7 +39,7 @@ def slowest_gpu(**start: Any) -> Panel:
         },
         model=partial(call, stragglers.barrier),
         canvases=[
-            Chart("One exchange", Axis("Microseconds", 0, 20), Axis("", 1, 0), share=0.55),
+            Chart("One exchange", Axis("Microseconds", 0, 10), Axis("", 1, 0), share=0.55),
             Chart("The wait for the last GPU, as the job grows", sizes, Axis("Microseconds", 0, 60), share=0.45),
         ],
         draw=_draw,

@@ -3,14 +3,16 @@ from typing import Any
 
 import numpy as np
 
-from aifabric_widgets import units
+from aifabric_widgets import _checks, units
 from aifabric_widgets._amounts import counted
 from aifabric_widgets.models import tenants
 from aifabric_widgets.panels._fabric_words import ROUTINGS, ratio
 from aifabric_widgets.panels._sharing_the_fabric.looks import COLORS, NAMES
 from aifabric_widgets.ui import Axis, Chart, Diagram, Panel, Readout, Stat, call, controls
+from aifabric_widgets.ui._control import Control, shown
+from aifabric_widgets.ui._sketch import keep_flowing
 
-_SHOWN_S = 8
+_SHOWN_S, _SERVERS = 8, 32
 _GUTTER = 58
 _SPINE_Y, _TOP_Y, _FLOOR_Y, _LEAF_Y, _SERVER_Y, _SERVER_PITCH = 13, 52, 162, 174, 190, 26
 # A slowdown smaller than this does not show in the readout.
@@ -24,7 +26,7 @@ def factory_or_cloud(**start: Any) -> Panel:
     return Panel(
         "AI factory or AI cloud?",
         controls={
-            "tenants": controls.steps("Tenants", [1, 2, 4, 8], 1),
+            "tenants": controls.steps("Tenants", [1, 2, 4, 8], 8),
             "placement": controls.menu("Placement", {"Packed": "packed", "Scattered": "scattered"}, "packed"),
             "oversubscription": controls.steps("Oversubscription", [1, 2, 4, 8], 4, ratio),
             "routing": controls.menu(
@@ -34,20 +36,32 @@ def factory_or_cloud(**start: Any) -> Panel:
             "in_step": controls.switch("All start and send together"),
             "network_share": controls.steps("Network's part of a step", [0.1, 0.2, 0.3, 0.5], 0.3, units.format_share),
             "seed": controls.count("Seed for scattering and hashes", 0, 5, 0),
+            "given": shown(Control("line", "Servers given to tenant A", "", placeholder="9, 10, 11, 12")),
         },
-        more=["network_share", "seed"],
+        more=["routing", "in_step", "network_share", "seed", "given"],
         scenarios={
             "A scattered cloud": cloud,
             "A noisy neighbour": cloud | {"noisy": True},
             "Cure: pack them": {"tenants": 8, "noisy": True},
             "Cure: more uplinks": cloud | {"noisy": True, "oversubscription": 1},
         },
-        model=lambda **choices: call(tenants.example, **choices),
-        canvases=[Diagram("Who sits where", share=0.42), Chart("Steps", seconds, _rows(1), share=0.58)],
+        model=_model,
+        canvases=[
+            Diagram("Who sits where", share=0.46),
+            Chart("Each tenant's steps, and how many times too long they are", seconds, _rows(1), share=0.54),
+        ],
         draw=_draw,
         readout=readout,
         start=start,
     )
+
+
+def _model(given: str, **choices: Any) -> object:
+    typed = given.replace(",", " ").split()
+    if not set(typed) <= {str(server) for server in range(1, _SERVERS + 1)}:
+        raise _checks.InputError(f"Give tenant A's servers by their numbers, from 1 to {_SERVERS}, as in: 9, 10, 11.")
+    latest = [int(each) - 1 for each in dict.fromkeys(typed)][-(_SERVERS // choices["tenants"]) :]
+    return call(tenants.example, **choices, **({"given": latest} if latest else {}))
 
 
 def _rows(count: int) -> Axis:
@@ -60,12 +74,15 @@ def _draw(sharing: tenants.Sharing, fabric: Diagram, timeline: Chart) -> None:
     x = _GUTTER + pitch * (np.arange(sharing.network.leaves) + 0.5)
     _draw_uplinks(sharing, fabric, x, 0.42 * pitch)
     _draw_servers(sharing, fabric, x, 0.42 * pitch)
+    keep_flowing(fabric)
     timeline.y = _rows(len(sharing.shares))
     for row, share in enumerate(sharing.shares):
         _draw_steps(share, row, timeline)
-    for label, color in (("computing", "compute"), ("sending", "network"), ("held up by itself", "wait")):
-        timeline.key(label, color)
-    timeline.key("by neighbours", "bottleneck")
+    timeline.key("computing", "compute")
+    timeline.key("sending", "network")
+    if any(each.slowdown_alone > _NOTICED for each in sharing.shares):
+        timeline.key("in its own way", "wait")
+    timeline.key("held up by neighbours", "bottleneck")
 
 
 def _draw_uplinks(sharing: tenants.Sharing, fabric: Diagram, x: np.ndarray, half: float) -> None:
@@ -86,6 +103,12 @@ def _draw_uplinks(sharing: tenants.Sharing, fabric: Diagram, x: np.ndarray, half
     top = _FLOOR_Y - asked_gbps * px_per_gbps
     fabric.box(x - half / 2, x + half / 2, top, _FLOOR_Y, "paper", alpha=0, pin=True)
 
+    for each, gbps in zip(x, asked_gbps, strict=True):
+        if gbps:
+            fabric.stream([(each, _TOP_Y), (each, _SPINE_Y + 9)], min(gbps / room_gbps, 1), "spine")
+    if not asked_gbps.any():
+        fabric.text(x.mean(), 88, "Nothing needs to go up to the spines.", bold=True)
+
     room_y, over = _FLOOR_Y - room_gbps * px_per_gbps, sharing.uplink_load > 1
     color = "bottleneck" if over else "ink"
     fabric.line([_GUTTER - 6, fabric.width - 4], [room_y, room_y], color, dash="dashed", pin=True)
@@ -102,14 +125,22 @@ def _draw_uplinks(sharing: tenants.Sharing, fabric: Diagram, x: np.ndarray, half
 
 def _draw_servers(sharing: tenants.Sharing, fabric: Diagram, x: np.ndarray, half: float) -> None:
     network = sharing.network
+    per_leaf = network.cluster.nodes // network.leaves
     uplinks = f"{counted(network.part.leaf_uplinks, 'uplink')} for {network.part.leaf_down_ports} GPUs"
     fabric.box(x - half, x + half, _LEAF_Y - 9, _LEAF_Y + 9, "muted", tip=uplinks)
     for index, share in enumerate(sharing.shares):
-        leaf, slot = np.divmod(share.nodes, network.cluster.nodes // network.leaves)
+        leaf, slot = np.divmod(share.nodes, per_leaf)
         top = _SERVER_Y + slot * _SERVER_PITCH
         tip = f"Tenant {NAMES[index]}: {counted(leaf.size, 'server')} under {counted(np.unique(leaf).size, 'leaf')}"
         fabric.box(x[leaf] - half, x[leaf] + half, top, top + _SERVER_PITCH - 3, COLORS[index], tip=tip)
         fabric.text(x[leaf], top + _SERVER_PITCH / 2 - 1, NAMES[index], "on_pale", bold=True)
+        for node, at_x, at_y in zip(share.nodes, x[leaf], top + _SERVER_PITCH / 2 - 1.5, strict=True) if index else ():
+            # The servers that A already has under this leaf are named too, so that it does not give them up.
+            neighbours = [each for each in sharing.shares[0].nodes if each // per_leaf == node // per_leaf]
+            kept = [each for each in sharing._given if each not in neighbours]
+            sets = {"given": ", ".join(str(each + 1) for each in (*kept, *neighbours, node))}
+            tip = f"Give server {node + 1} to tenant A"
+            fabric.touch(f"Server {node + 1}", at_x, at_y, sets, width=2 * half, height=_SERVER_PITCH - 3, tip=tip)
 
 
 def _draw_steps(share: tenants.Share, row: int, timeline: Chart) -> None:
@@ -132,9 +163,9 @@ def readout(sharing: tenants.Sharing) -> Readout:
     return Readout(
         [
             Stat("Most asked of uplinks", sharing.uplink_load, units.format_share),
-            Stat("Step, neighbours silent", fmean(each.slowdown_alone for each in shares), units.format_ratio),
-            Stat("Step, average tenant", fmean(each.slowdown for each in shares), units.format_ratio),
-            Stat("Step, worst tenant", max(each.slowdown for each in shares), units.format_ratio),
+            Stat("A step, with neighbours silent", fmean(each.slowdown_alone for each in shares), units.format_ratio),
+            Stat("The average tenant's step", fmean(each.slowdown for each in shares), units.format_ratio),
+            Stat("The worst tenant's step", max(each.slowdown for each in shares), units.format_ratio),
         ],
         _why(sharing),
     )
@@ -145,7 +176,7 @@ def _why(sharing: tenants.Sharing) -> str:
     if not sharing.uplink_load:
         return "Each tenant fits under one leaf. No two share a link, so no neighbour can slow one."
     if all(each.slowdown < _NOTICED for each in shares):
-        if sharing.placement == "packed" and not noisy:
+        if sharing.placement == "packed" and not (noisy or sharing._given):
             return "Rings visit a leaf's four servers in turn, and leave it only once. The uplinks have room for that."
         return "The uplinks have room for all that is asked of them, and the routing finds it. No job is slowed."
     cause = "The uplinks are too few." if sharing.uplink_load > 1 else "The uplinks have room, but flows collide."

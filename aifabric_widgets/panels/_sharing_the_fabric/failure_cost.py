@@ -31,8 +31,9 @@ def failure_cost(**start: Any) -> Panel:
             "gpu_mtbf_s": controls.steps(
                 "One GPU's MTBF", [llama_s, *(years * _YEAR_S for years in (1, 2, 3, 10, 20))], llama_s, _years
             ),
-            "seed": controls.count("Which day", 1, 10, 1),
+            "seed": controls.count("Which day", 1, 10, 3),
         },
+        more=["gpu_mtbf_s", "seed"],
         display=["seed"],
         scenarios={
             "16,384 GPUs": {"gpus": 16384},
@@ -42,7 +43,12 @@ def failure_cost(**start: Any) -> Panel:
         },
         model=lambda gpus, **choices: call(checkpoints.run, gpus, **choices),
         canvases=[
-            Chart("One day", hours, Axis("", _ROWS - 0.5, -0.7, ticks=starts, grid=False), share=0.58),
+            Chart(
+                "One day, in six rows of four hours",
+                hours,
+                Axis("", _ROWS - 0.5, -0.7, ticks=starts, grid=False),
+                share=0.58,
+            ),
             Chart(
                 "In the long run",
                 Axis("Checkpoint every", 40, 20_000, log=True, ticks=_TICKS),
@@ -69,9 +75,9 @@ def _draw(run: checkpoints.Run, day: Chart, curve: Chart, seed: int) -> None:
     best = replace(run, interval_s=run.best_interval_s)
     if intervals_s[0] <= best.interval_s <= intervals_s[-1]:
         curve.dot(best.interval_s, best.useful_share, hollow=True, size=15, tip=f"At best: {best.useful_share:.1%}")
+        curve.text(best.interval_s, best.useful_share - 0.08, "best", size="small")
     curve.dot(run.interval_s, run.useful_share, "compute", size=10, tip=f"Now: {run.useful_share:.1%}", pin=True)
-    curve.key("now", "compute", "dot")
-    curve.key("best", "ink", "hollow")
+    curve.handle("The interval", "interval_s", float, lambda each: replace(run, interval_s=each).useful_share)
 
 
 def _draw_day(run: checkpoints.Run, day: Chart, seed: int) -> None:

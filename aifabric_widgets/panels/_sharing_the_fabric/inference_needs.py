@@ -22,21 +22,21 @@ def inference_needs(**start: Any) -> Panel:
         "What does inference need?",
         controls={
             "load": controls.steps(
-                "Load of KV caches", [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95], 0.3, units.format_share
+                "Load on the NIC", [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95], 0.3, units.format_share
             ),
             "prompt_tokens": controls.steps(
                 "Average prompt, tokens", [2**n for n in range(10, 18)], 8192, "{:,}".format
             ),
             "model": controls.menu("Model", _MODELS, _MODELS[0]),
             "users": controls.steps("Users on each GPU", _USERS, 64),
-            "nic_gbps": controls.steps("NIC", [50, 100, 200, 400, 800], 400, units.format_gbps),
+            "nic_gbps": controls.steps("NIC speed", [50, 100, 200, 400, 800], 400, units.format_gbps),
             "home": controls.menu("Experts in", {"8 servers": "servers", "One rack": "rack"}, "servers"),
             "handover_target_s": controls.steps(
                 "Target for a hand-over", [0.05, 0.1, 0.2, 0.5, 1], 0.2, units.format_time
             ),
             "token_target_s": controls.steps("Target for a token", [0.01, 0.025, 0.05, 0.1], 0.025, units.format_time),
         },
-        more=["handover_target_s", "token_target_s"],
+        more=["prompt_tokens", "home", "handover_target_s", "token_target_s"],
         scenarios={
             "A busy hour": {"load": 0.9, "users": 256},
             "A larger cache": {"model": "Llama 3 70B"},
@@ -45,8 +45,15 @@ def inference_needs(**start: Any) -> Panel:
         },
         model=_model,
         canvases=[
-            Chart("KV hand-over", load, Axis("Time for one", 1e-3, 10, log=True, ticks=_TIMES), share=0.5),
-            Chart("Experts", users, Axis("Time for a token", 1e-3, 1, log=True, ticks=_TIMES), share=0.5),
+            Chart(
+                "Handing a KV cache over",
+                load,
+                Axis("Time for one hand-over", 5e-3, 3, log=True, ticks=_TIMES),
+                share=0.5,
+            ),
+            Chart(
+                "Visiting the experts", users, Axis("Time for one token", 3e-3, 0.3, log=True, ticks=_TIMES), share=0.5
+            ),
         ],
         draw=_draw,
         readout=readout,
@@ -64,8 +71,8 @@ def _draw(serving: inference.Serving, queue: Chart, experts: Chart) -> None:
     if serving.experts is None:
         other = [_experts(_MODELS[0], serving, each).token_s for each in _USERS]
         experts.line(_USERS, other, "wait")
-        experts.key(f"{_MODELS[0]}, to compare", "wait", "solid")
-        experts.text(64, 2e-3, "This model has no experts.", bold=True)
+        experts.text(8, other[0] * 0.75, f"{_MODELS[0]}, to compare", "muted", size="small", align="left")
+        experts.text(64, 0.15, "This model has no experts.", bold=True)
     else:
         _draw_experts(serving, serving.experts, experts)
 
@@ -84,12 +91,13 @@ def _draw_queue(serving: inference.Serving, chart: Chart) -> None:
         tips = [f"{name} at {at:.0%}: {units.format_time(each)}" for at, each in zip(_LOADS, times_s, strict=True)]
         dash: Any = "solid" if name == "P99" else "dashed"
         chart.line(_LOADS, times_s, color, width=2.5, dash=dash, tips=tips, pin=name == "P99")
-        chart.key(name, color, dash)
+        chart.text(0.02, times_s[0] * 1.35, name, color, align="left", bold=True)
     _draw_target(chart, [0, 1], target_s)
     if most := handover.most_load(target_s):
         chart.dot(most, target_s, hollow=True, tip=f"The target holds up to {units.format_share(most)} load")
     chart.dot(handover.load, handover.mean_s, "second")
     _draw_now(chart, handover.load, handover.p99_s, serving.meets_handover_target)
+    chart.handle("The load", "load", float, lambda load: replace(handover, load=load).p99_s)
 
 
 def _draw_experts(serving: inference.Serving, now: inference.Experts, chart: Chart) -> None:
@@ -102,8 +110,10 @@ def _draw_experts(serving: inference.Serving, now: inference.Experts, chart: Cha
     # Cut off at the foot of the axis, which would otherwise move.
     shown = {n: each.bytes_alone_s for n, each in zip(users, curve, strict=True) if each.bytes_alone_s >= chart.y.low}
     chart.line(list(shown), list(shown.values()), color, dash="dashed")
-    chart.key("in all", color, "solid")
-    chart.key("bytes alone", color, "dashed")
+    chart.text(8, curve[0].token_s * 1.3, "in all", align="left", bold=True)
+    for fewest in list(shown)[:1]:
+        chart.text(fewest * 1.25, shown[fewest] * 1.05, "the bytes alone", size="small", align="left")
+    chart.handle("The users", "users", float, lambda each: _experts(shape, serving, each).token_s)
     _draw_target(chart, [7, 600], serving.token_target_s)
     _draw_now(chart, serving.users, now.token_s, serving.meets_token_target)
 
@@ -113,18 +123,20 @@ def _draw_experts(serving: inference.Serving, now: inference.Experts, chart: Cha
         real = replace(now, dispatch_s=measured["dispatch_us"][row] / 1e6, combine_s=measured["combine_us"][row] / 1e6)
         tip = f"From DeepSeek's measured all-to-alls: {units.format_time(real.token_s)}"
         chart.dot(2 * measured["tokens"], real.token_s, size=7, tip=tip)
-        chart.key("from measurements", "ink", "dot")
+        chart.text(1.85 * measured["tokens"], real.token_s * 1.15, "measured", size="small", align="right")
 
 
 def _draw_target(chart: Chart, ends: list[float], target_s: float) -> None:
     chart.line(ends, [target_s, target_s], "muted", width=1.5, dash="dotted")
     chart.box(ends[0], ends[1], chart.y.low, target_s, "compute", alpha=0.08, behind=True)
-    chart.key("target", "muted", "dotted")
+    chart.text(
+        ends[1], target_s * 0.84, f"target: {units.format_time(target_s)} ", "muted", size="small", align="right"
+    )
 
 
 def _draw_now(chart: Chart, x: float, time_s: float, meets: bool) -> None:
     tip = f"Now: {units.format_time(time_s)}, which {'meets' if meets else 'misses'} the target"
-    chart.dot(x, time_s, "compute" if meets else "bottleneck", size=14, tip=tip, pin=True)
+    chart.dot(x, time_s, "compute" if meets else "bottleneck", size=24, tip=tip, pin=True)
 
 
 def readout(serving: inference.Serving) -> Readout:
@@ -134,7 +146,7 @@ def readout(serving: inference.Serving) -> Readout:
             Stat("Average KV cache", handover.size_bytes, units.format_bytes),
             Stat("Requests a second", handover.requests_per_s),
             Stat("Hand-over, P99", handover.p99_s, units.format_time),
-            Stat("Tokens/s, at most", 1 / experts.token_s if experts else "no limit here"),
+            Stat("Tokens a second, at most", 1 / experts.token_s if experts else "no limit here"),
         ],
         f"{_about_handover(serving)} {_about_experts(serving)}".strip(),
     )

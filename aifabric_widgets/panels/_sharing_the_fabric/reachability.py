@@ -5,6 +5,7 @@ from aifabric_widgets.models import isolation
 from aifabric_widgets.models.tenancy.isolation import HOSTS
 from aifabric_widgets.panels._sharing_the_fabric.looks import COLORS, NAMES
 from aifabric_widgets.ui import Diagram, Panel, Readout, Stat, call, controls
+from aifabric_widgets.ui._sketch import keep_flowing
 
 _VRFS = {"None": "none", "Strictly apart": "separate", "Services shared": "shared_services"}
 _RULES = {"None": "none", "Deny east-west": "deny_east_west", "Only what is needed": "only_needed"}
@@ -23,11 +24,12 @@ def reachability(**start: Any) -> Panel:
         controls={
             "vrfs": controls.menu("VRFs", _VRFS, "none"),
             "rules": controls.menu("Rules", _RULES, "none"),
-            "breached": controls.menu("An intruder holds", HOSTS[1:], "A web"),
-            "lossless": controls.menu("Lossless", _LOSSLESS, "everything"),
+            "breached": controls.menu("Compromised host", HOSTS[1:], "A web"),
+            "lossless": controls.menu("Lossless traffic", _LOSSLESS, "everything"),
             "own_leaves": controls.switch("Each tenant has its own leaf"),
             "spread": controls.count("Links that the storm has gone back", 1, 4, 4),
         },
+        more=["breached", "spread"],
         scenarios={
             "VRFs": {"vrfs": "shared_services"},
             "Micro-segmentation": locked,
@@ -45,6 +47,7 @@ def reachability(**start: Any) -> Panel:
 def _draw(cloud: isolation.Reach, matrix: Diagram, storm: Diagram) -> None:
     _draw_matrix(cloud, matrix)
     _draw_storm(cloud, storm)
+    keep_flowing(storm)
 
 
 def _draw_matrix(cloud: isolation.Reach, matrix: Diagram) -> None:
@@ -68,6 +71,10 @@ def _draw_matrix(cloud: isolation.Reach, matrix: Diagram) -> None:
         matrix.box(*edges, _color(tenant))
         matrix.text(middle, 11, f"Tenant {tenant}", "on_pale", size="small", bold=True)
     matrix.text(_LEFT - 5, list(y.values()), HOSTS, size="small", align="right")
+
+    for host in HOSTS[1:]:
+        tip = f"Let an intruder take {host}"
+        matrix.touch(host, _LEFT / 2, y[host], {"breached": host}, width=_LEFT - 6, height=_CELL_HEIGHT - 2, tip=tip)
 
     hops_x = _LEFT + _CELL_WIDTH * len(HOSTS) + 20
     matrix.text(hops_x, _TOP - 8, "taken", "bottleneck", size="small", bold=True)
@@ -108,6 +115,8 @@ def _draw_storm(cloud: isolation.Reach, storm: Diagram) -> None:
                 tail, head = ((ends[end][0] + side, ends[end][1]) for end in link)
                 paused = link in cloud.paused
                 storm.arrow(tail, head, "bottleneck" if paused else "wait", width=2.2 if paused else 1.2)
+                if paused:
+                    storm.stream([head, tail], 0.2, "bottleneck", signal=True)
         half = max(len(children), 2) * _PORT_PITCH / 2
         storm.box(x - half, x + half, y - 10, y + 10, "muted")
         name = "front end" if switch not in ("spine", *joined) else switch.split()[0]
@@ -128,10 +137,10 @@ def _draw_storm(cloud: isolation.Reach, storm: Diagram) -> None:
 def readout(cloud: isolation.Reach) -> Readout:
     return Readout(
         [
-            Stat("Unwanted, open", len(cloud.unwanted)),
-            Stat("Needed, blocked", len(cloud.broken)),
-            Stat("Intruder can take", len(cloud.intruder_hops)),
-            Stat("Others stalled", len(cloud.stalled_hosts)),
+            Stat("Unwanted but open", len(cloud.unwanted)),
+            Stat("Needed but blocked", len(cloud.broken)),
+            Stat("Hosts the intruder can take", len(cloud.intruder_hops)),
+            Stat("Hosts the storm stalls", len(cloud.stalled_hosts)),
         ],
         f"{_about_access(cloud)} {_about_storm(cloud)}",
     )

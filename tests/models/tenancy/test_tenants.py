@@ -134,3 +134,17 @@ def big():
 
 def cut_off():
     return wiring.build(Cluster(nodes=32), Fabric("top_of_rack"), dead_leaves=[0])
+
+
+def test_a_tenant_that_is_given_a_whole_leaf_escapes_its_neighbours():
+    scattered, moved = (tenants.example(placement="scattered", given=given) for given in ((), (8, 9, 10, 11)))
+    assert scattered.shares[0].slowdown > 1.2
+    assert (moved.shares[0].nodes, moved.shares[0].slowdown) == ((8, 9, 10, 11), 1)
+    assert sorted(node for each in moved.shares for node in each.nodes) == list(range(32))
+    assert {len(each.nodes) for each in moved.shares} == {4}
+
+
+@pytest.mark.parametrize("given", [(32,), (-1,), (1.5,), "3", range(5), (0, 1, 2, 3, 4)])
+def test_nodes_that_cannot_be_given_are_refused(given):
+    with pytest.raises(ValueError, match=r"^given must be "):
+        tenants.example(given=given)

@@ -1,0 +1,151 @@
+"""What crosses the network while a model answers."""
+
+import numpy as np
+
+from aifabric_widgets import catalog, units
+from aifabric_widgets.models import Cluster, inference
+from aifabric_widgets.ui import Axis, Chart, Diagram, Figure, controls, shapes
+from aifabric_widgets.ui._sketch import bar, block, flow, keep_flowing
+
+_MODEL = "DeepSeek-V3"
+
+
+def cache() -> Figure:
+    """The notes that grow with every token."""
+    prompt, reply = ["Why", "is", "my", "link", "down", "?"], ["Check", "the", "cable", "."]
+
+    def draw(picture: Diagram, written: int) -> None:
+        words, model = [*prompt, *reply[:written]], catalog.model("Llama 3 70B")
+        for place, word in enumerate(words):
+            x, color = 112 + 54 * place, "first" if place < len(prompt) else "compute"
+            block(picture, x, 142, word, (50, 24), color)
+            tops = 32 + 23 * np.arange(4)
+            picture.box(x - 23, x + 23, tops, tops + 19, color, alpha=0.35)
+            picture.text(x, tops + 10, "K V", size="small")
+        picture.text(80, [42, 76, 111], [f"layer {model.layers}", "…", "layer 1"], "muted", size="small", align="right")
+        picture.text(247, 168, "the prompt: read all at once (prefill)", size="small")
+        picture.text(517, 168, "the reply: token by token (decode)", size="small")
+        each, whole = (units.format_bytes(inference.kv_bytes(model, count)) for count in (1, len(words)))
+        picture.text(88, 14, f"The KV cache: {len(words)} tokens × {each} = {whole}", align="left", bold=True)
+
+    return Figure(
+        "Every layer keeps notes on every token. The prompt fills the cache, and each token of the reply adds to it.",
+        draw,
+        alt="A column of keys and values stands over each token of a prompt, and over each token of the reply so far.",
+        height=180,
+        control=controls.count("Tokens of the reply so far", 0, len(reply), 2),
+    )
+
+
+def hand_over() -> Figure:
+    """From prefill to decode."""
+
+    def draw(picture: Diagram) -> None:
+        size = units.format_bytes(inference.kv_bytes(_MODEL, 8192))
+        legs = ("the prompt goes in", "prefill", "the cache crosses the back end", "decode")
+        leg = np.repeat(np.arange(len(legs)), 20)
+        picture.play([legs[each] for each in leg], seconds=10, still=52)
+        for x, name, doing, busy in (
+            (190, "prefill GPU", "reads the prompt", 1),
+            (450, "decode GPU", "writes the reply", 3),
+        ):
+            shapes.gpu(picture, x, 60, size=48)
+            picture.text(x, 14, name, bold=True)
+            picture.text(x, 102, doing, size="small")
+            with picture.moving():
+                picture.box(x - 24, x + 24, 36, 84, "compute", alpha=0.4 * (leg == busy))
+        for start, end, words, color, moving, rate in (
+            (20, 160, "prompt: kilobytes", "muted", 0, 0.15),
+            (220, 420, f"KV cache: {size}", "network", 2, 0.9),
+            (480, 620, "reply: kilobytes", "muted", 3, 0.15),
+        ):
+            picture.arrow((start, 60), (end, 60), color, alpha=0.4)
+            picture.stream([(start, 60), (end - 10, 60)], rate * (leg == moving), color, travel_s=0.8)
+            picture.text((start + end) / 2, 40, words, bold=moving == 2)
+            picture.text((start + end) / 2, 80, "back end" if moving == 2 else "front end", "muted", size="small")
+
+    return Figure(
+        "The text that goes in and out is tiny. The cache between the two GPUs is not, and the user waits for it.",
+        draw,
+        alt="A prompt enters a prefill GPU, which sends a cache of 576 MB to a decode GPU, which writes the reply.",
+        height=114,
+        moves=True,
+    )
+
+
+def queue() -> Figure:
+    """Twenty caches that take turns on one NIC."""
+    gaps, sizes = (each / each.mean() for each in np.random.default_rng(8).exponential(size=(2, 20)))
+
+    def draw(chart: Chart, load: float) -> None:
+        alone_ms = inference.serve(_MODEL, Cluster()).handover.alone_s * 1e3
+        sending_ms, waits_ms = alone_ms * sizes, [0.0]
+        for sent_ms, gap_ms in zip(sending_ms[:-1], alone_ms / load * gaps[1:], strict=True):
+            waits_ms.append(max(waits_ms[-1] + sent_ms - gap_ms, 0))
+        places = np.arange(1, sizes.size + 1)
+        chart.box(places - 0.38, places + 0.38, 0, sending_ms, "network")
+        chart.box(places - 0.38, places + 0.38, sending_ms, sending_ms + waits_ms, "bottleneck")
+        chart.key("being sent", "network")
+        chart.key("waiting for the NIC", "bottleneck")
+
+    return Figure(
+        "The same twenty caches, arriving closer together. They take no longer to send, but they wait for each other.",
+        draw,
+        alt="Twenty bars. At 90% load, most requests spend longer waiting for the NIC than being sent.",
+        canvas=Chart("", Axis("Requests, in order of arrival", 0.4, 20.6), Axis("Milliseconds", 0, 100), height=210),
+        control=controls.steps("Load on the NIC", [0.1, 0.3, 0.5, 0.7, 0.9], 0.9, units.format_share),
+    )
+
+
+def visit_experts() -> Figure:
+    """One token, in one layer."""
+
+    def draw(picture: Diagram) -> None:
+        keep_flowing(picture)
+        for x, words in ((60, "the user's GPU"), (580, "the same GPU")):
+            shapes.gpu(picture, x, 100, size=40)
+            picture.text(x, 138, words, size="small")
+        for row, y in enumerate((44.0, 82.0, 120.0, 158.0)):
+            chosen = row != 1
+            block(
+                picture,
+                320,
+                y,
+                "a chosen expert" if chosen else "other experts",
+                (116, 28),
+                "compute" if chosen else "ghost",
+            )
+            if chosen:
+                flow(picture, [(86, 100), (260, y)], 0.3)
+                flow(picture, [(380, y), (554, 100)], 0.6)
+        picture.text([165, 320, 475], 14, ["there: an all-to-all", "on other GPUs", "back: an all-to-all"], bold=True)
+
+    return Figure(
+        "In one layer, a token goes to the experts that it chose, and their answers come back. "
+        "Then the next layer starts.",
+        draw,
+        alt="A token leaves its GPU for three experts on other GPUs. Their answers return to the same GPU.",
+        height=180,
+        moves=True,
+    )
+
+
+def token_time() -> Figure:
+    """What the time for a token is made of."""
+    users = (16, 64, 256)
+
+    def draw(chart: Chart) -> None:
+        for row, count in enumerate(users):
+            if experts := inference.serve(_MODEL, Cluster(nodes=8), users=count).experts:
+                whole_ms, starts_ms = 1e3 * experts.token_s, 1e3 * (experts.token_s - experts.bytes_alone_s)
+                bar(chart, 0, starts_ms, row, 0.36, "first", "starting")
+                bar(chart, starts_ms, whole_ms, row, 0.36, "network", "bytes" if row else "")
+                chart.text(whole_ms + 1, row, f"{1e3 / whole_ms:.0f} tokens a second", align="left", bold=True)
+
+    rows = Axis("", 2.55, -0.55, ticks={row: f"{count} users" for row, count in enumerate(users)}, grid=False)
+    return Figure(
+        "Starting the all-to-alls always costs the same. The bytes grow with the users that share a GPU.",
+        draw,
+        alt="Time for a token with 16, 64 and 256 users. Each bar has 11 ms of starting, and then ever more for bytes.",
+        canvas=Chart("", Axis("Time for one token (ms)", 0, 78), rows, height=170),
+    )

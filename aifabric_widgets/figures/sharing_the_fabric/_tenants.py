@@ -1,0 +1,145 @@
+"""Where tenants meet, and what keeps them apart."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from aifabric_widgets import units
+from aifabric_widgets._amounts import counted
+from aifabric_widgets.figures.sharing_the_fabric import _floor
+from aifabric_widgets.models import flows
+from aifabric_widgets.panels._sharing_the_fabric.looks import COLORS
+from aifabric_widgets.ui import Diagram, Figure, controls, shapes
+from aifabric_widgets.ui._sketch import block, flow, keep_flowing
+
+
+def one_job_or_many() -> Figure:
+    """One fabric, with one owner or four tenants."""
+    owners = {"A factory: one job": "A" * 16, "A cloud: packed": _floor.PACKED, "A cloud: scattered": _floor.SCATTERED}
+    return Figure(
+        "The switches and the cables can be just the same. What differs is who uses them.",
+        _floor.draw,
+        alt="Four leaves with four servers each. In a cloud, the servers belong to four different tenants.",
+        height=_floor.HEIGHT,
+        control=controls.menu("The cluster", owners, _floor.PACKED),
+    )
+
+
+def ring_on_uplinks() -> Figure:
+    """The way that one tenant's ring takes."""
+
+    def draw(picture: Diagram, scattered: bool) -> None:
+        owners = _floor.SCATTERED if scattered else _floor.PACKED
+        keep_flowing(picture)
+        _floor.draw(picture, owners, faint="BCD")
+        ring = [server for server, owner in enumerate(owners) if owner == "A"]
+        for source, target in pairwise([*ring, ring[0]]):
+            (from_x, y), (to_x, _) = _floor.server_at(source), _floor.server_at(target)
+            flow(picture, [(from_x - 5, y - 16), (from_x - 5, _floor.LEAF_Y + 16)])
+            flow(picture, [(to_x + 5, _floor.LEAF_Y + 16), (to_x + 5, y - 16)])
+            if source // 4 != target // 4:
+                up_x, down_x = _floor.leaf_x(source // 4) - 6, _floor.leaf_x(target // 4) + 6
+                flow(picture, [(up_x, _floor.LEAF_Y - 16), (up_x, _floor.SPINE_Y + 13)], color="spine")
+                flow(picture, [(down_x, _floor.SPINE_Y + 13), (down_x, _floor.LEAF_Y - 16)], color="spine")
+        picture.text(320, 50, "shared uplinks", "muted", size="small")
+
+    return Figure(
+        "Under one leaf, tenant A's ring uses only its own links. Scattered, all of it crosses the shared uplinks.",
+        draw,
+        alt="Tenant A has one server under each of four leaves. Its traffic goes up to the spines and down again.",
+        height=_floor.HEIGHT,
+        control=controls.switch("Tenant A is scattered", True),
+    )
+
+
+def fair_to_flows() -> Figure:
+    """Two tenants on one link."""
+
+    def draw(picture: Diagram, noisy_flows: int) -> None:
+        keep_flowing(picture)
+        rates_gbps = flows.fair_rates_gbps(np.array([400.0]), np.zeros((noisy_flows + 1, 1), dtype=int))
+        edges = 36 + 120 * np.cumsum([0, *rates_gbps]) / rates_gbps.sum()
+        picture.text(330, 18, "one uplink of 400 Gb/s", bold=True)
+        picture.box(196, 464, 33, 159, "card", outline="muted", behind=True)
+        for number, (top, bottom) in enumerate(pairwise(edges)):
+            color = COLORS[number == noisy_flows]
+            picture.box(200, 460, top + 0.5, bottom - 0.5, color, alpha=0.45, behind=True)
+            picture.stream([(204, (top + bottom) / 2), (456, (top + bottom) / 2)], 0.3, color)
+        for name, count, y in (("A", noisy_flows, (edges[0] + edges[-2]) / 2), ("B", 1, edges[-2:].mean())):
+            picture.text(188, y, f"Tenant {name} has {counted(count, 'flow')}", align="right")
+            picture.text(472, y, f"and gets {units.format_gbps(count * rates_gbps[0])}", align="left", bold=True)
+
+    return Figure(
+        "A busy link is shared equally among flows. So the tenant with more flows gets more of it.",
+        draw,
+        alt="One link is cut into eight equal strips. Tenant A's seven flows get 350 Gb/s, and B's one flow gets 50.",
+        height=170,
+        control=controls.count("Tenant A's flows", 1, 9, 7),
+    )
+
+
+def tunnel() -> Figure:
+    """A tenant's packet on its way across the shared fabric."""
+
+    def draw(picture: Diagram) -> None:
+        keep_flowing(picture)
+        for x in (44, 596):
+            block(picture, x, 40, "A's server", (78, 34), COLORS[0])
+        for x, doing in ((160, "wraps it"), (480, "unwraps it")):
+            shapes.switch(picture, x, 40, "tunnel end", width=84)
+            picture.text(x, 10, doing, size="small")
+        picture.box(202, 438, 26, 54, "muted", alpha=0.18, behind=True)
+        picture.text(320, 14, "the provider's fabric", "muted", size="small")
+        for start, end in ((84, 117), (204, 436), (523, 556)):
+            picture.stream([(start, 40), (end, 40)], 0.4, COLORS[0])
+        for x in (100, 540):
+            picture.arrow((x, 54), (x, 80), "muted", width=1)
+            block(picture, x, 96, "A's packet", (84, 26), COLORS[0])
+        picture.arrow((320, 58), (320, 122), "muted", width=1)
+        for x, width, words, color, says in (
+            (170, 150, "outer IP and UDP", "muted", "to the other tunnel end"),
+            (311, 128, "VXLAN header", "spine", "this is tenant A's"),
+            (462, 170, "A's packet, unchanged", COLORS[0], "with A's own addresses"),
+        ):
+            block(picture, x, 140, words, (width, 28), color)
+            picture.text(x, 166, says, "muted", size="small")
+
+    return Figure(
+        "Between the tunnel's ends, a tenant's packet travels inside another packet. "
+        "The fabric reads only the outer one.",
+        draw,
+        alt="A packet is wrapped in outer IP, UDP and VXLAN headers, crosses the fabric, and is unwrapped again.",
+        height=178,
+        moves=True,
+    )
+
+
+def three_guards() -> Figure:
+    """Where a firewall, VRFs and rules stand."""
+
+    def draw(picture: Diagram) -> None:
+        block(picture, 320, 14, "users", (90, 22))
+        shapes.cable(picture, (320, 25), (320, 84))
+        block(picture, 320, 50, "firewall", (90, 24), "bottleneck")
+        shapes.cable(picture, (115, 100), (115, 84), (525, 84), (525, 100))
+        shapes.cable(picture, (320, 84), (320, 100))
+        groups = (
+            ("tenant A's VRF", COLORS[0], ("web", "GPU 1", "GPU 2")),
+            ("shared services", "muted", ("storage", "management")),
+            ("tenant B's VRF", COLORS[1], ("web", "GPU 1", "GPU 2")),
+        )
+        for place, (name, color, hosts) in enumerate(groups):
+            middle, pitch = 115 + 205 * place, 186 / len(hosts)
+            picture.box(middle - 98, middle + 98, 100, 192, color, alpha=0.18, outline=color, behind=True)
+            picture.text(middle, 113, name, bold=True)
+            for slot, host in enumerate(hosts):
+                x = middle + pitch * (slot - (len(hosts) - 1) / 2)
+                block(picture, x, 140, "rules", (44, 18), "bottleneck")
+                block(picture, x, 166, host, (pitch - 6, 32))
+
+    return Figure(
+        "A firewall guards the way in, VRFs keep the tenants' routes apart, and rules guard each single host.",
+        draw,
+        alt="Users pass a firewall to reach two tenants' VRFs and the shared services. Each host has rules of its own.",
+        height=200,
+    )
