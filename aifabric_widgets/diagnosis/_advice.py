@@ -24,12 +24,14 @@ ADVICE = {
     "mispaired_nic": Advice(
         "A GPU is paired with a distant NIC",
         "nvidia-smi topo -m",
-        "Each GPU needs a NIC at PIX or PXB. PHB, NODE and SYS go through a CPU.",
+        "In most servers each GPU needs a NIC at PIX or PXB, since PHB, NODE and SYS go through a CPU. A healthy "
+        "GB200 or GB300 does go through its CPU: compare it with a good node.",
     ),
     "shared_nic": Advice(
         "GPUs share too few NICs",
         "ibstat | grep State; echo $NCCL_IB_HCA",
-        "Every NIC should be Active, and none left out by NCCL_IB_HCA.",
+        "Every NIC should be Active, and none left out by NCCL_IB_HCA. There, mlx5_1 also means mlx5_10, unless the "
+        "list starts with =.",
     ),
     "no_gpudirect": Advice(
         "GPUDirect RDMA is off",

@@ -153,6 +153,9 @@ def _remarks(
     if verdict == "healthy" and compared and cluster:
         shortcut = info.sharp or (cluster.domains == 2 and compared.share_of_best < _band.CLOSE_FROM)
         if shortcut and compared.collective == "all_reduce":
-            yield "SHARP, or a tree on two nodes, halves the bytes and can hide a fault. Confirm with all_gather_perf."
+            yield (
+                "SHARP, or a tree on two nodes, halves the bytes and can hide a fault. "
+                "Confirm with all_gather_perf and NCCL_ALGO=Ring."
+            )
         if compared.share < _band.CLOSE_FROM:
             yield "It is below the band, as some healthy clusters are. Compare it with other nodes of the same kind."

@@ -126,7 +126,7 @@ def test_a_ring_on_two_nodes_is_healthy_and_a_tree_may_hide_a_fault():
     pair = Cluster("B200", nodes=2)
     assert judged(table(pair, algorithm="ring")).verdict == "healthy"
     hidden = judged(table(pair, faults=Fault("slow_port")))
-    assert hidden.verdict == "healthy" and "all_gather_perf" in hidden.notes[0]
+    assert hidden.verdict == "healthy" and "all_gather_perf and NCCL_ALGO=Ring" in hidden.notes[0]
     assert judged(table(pair, "all_gather", faults=Fault("slow_port"))).verdict == "slow"
 
 

@@ -35,7 +35,7 @@ def test_the_steps_of_the_first_panel(panel):
     assert panel.result.healthy and "357 GB/s" in panel.readout and "hide a fault" in panel.readout
     ring = collectives.predict("all_reduce", 2**34, Cluster("B200", nodes=2), "ring")
     assert round(ring.busbw_bytes_per_s, -10) == 390e9
-    assert_quoted(LESSON, "163 GB/s", "should give 390", "About 360", f"below {_band.HEALTHY_FROM:.0%}")
+    assert_quoted(LESSON, "163 GB/s", "should give 390", "About 360", f"less than {_band.HEALTHY_FROM:.0%}")
 
 
 def test_the_heatmap(panel):
@@ -45,23 +45,48 @@ def test_the_heatmap(panel):
     slow = [each for each in panel.result.runs if each.verdict == "slow"]
     assert [round(each.share, 1) for each in slow] == [0.5] * 5
     assert min(slow, key=lambda each: each.share).causes[2].id == "slow_port"
-    panel.controls["run"].value = 15
-    assert "Healthy" in panel.readout
+    panel.touch("node1 and node2")
+    assert "Healthy" in panel.readout and panel.figures[0].title.text.endswith("node1 and node2")
+    panel.touch("node2")
+    assert "Slow" in panel.readout and panel.figures[0].title.text.endswith("node2 and node4")
     assert math.log2(1024) == 10 and round(100 * 7.5 / 8) == 94
-    assert_quoted(LESSON, "15 logs", "is only third", "Ten rounds search 1,024", "at 94%")
+    assert_quoted(LESSON, "15 logs", "is only third", "ten rounds search 1,024", "at 94%")
 
 
-def test_the_made_up_table_adds_up():
-    for size, time_us in ((2**24, 260), (2**33, 34000)):
-        algbw = size / time_us / 1e3
-        assert_quoted(LESSON, f"{algbw:.2f}   {algbw * collectives.bus_factor('all_reduce', 16):.2f}")
+def test_the_verdict_by_hand_and_by_the_panel(panel):
+    panel.show_scenario("Two B200 nodes")
+    (friday,) = panel.result.runs
+    small, large = (friday.expected_s(row.size_bytes)[1] / row.time_s for row in _band.judged_rows(friday.run))
+    assert round(100 * large) == round(100 * 163 / 392)
+    assert_quoted(
+        LESSON,
+        f"163 ÷ 392 = {large:.0%}",
+        f"the panel says {friday.share:.0%}",
+        f"{small:.0%} at 1 GiB, and {large:.0%} at 16 GiB",
+    )
+
+
+def test_a_mystery_is_searched_by_touch():
+    mystery = panels.mystery_cluster()
+    clicks = {
+        "Leaf 2": ("range", (5, 6, 7, 8)),
+        "Node 6": ("node", (6,)),
+        "Node 3": ("pair", (3, 6)),
+        "The NICs of node 3": ("rails", (3, 6)),
+        "Node 8": ("node", (8,)),
+        "The spines": ("all", tuple(range(1, 9))),
+    }
+    for name, expected in clicks.items():
+        mystery.touch(name)
+        assert (mystery.result.test, mystery.result.nodes) == expected
+    mystery.close()
 
 
 def test_the_record_is_that_of_the_accuracy_page():
     page = (ROOT / "docs" / "accuracy.md").read_text(encoding="utf-8")
     assert "| Hardware stated | Healthy | 40 | 1 | 0 |" in page and "| Hardware stated | Sick | 1 | 7 | 0 |" in page
     assert [finding(run).causes[0].id == run.cause for run in _made.sick_runs() if not run.hidden] == [True] * 7
-    assert_quoted(LESSON, "49 public logs", "1 of the 41", "7 of the 8")
+    assert_quoted(LESSON, "49 public logs", "| Healthy | 40 | 1 |", "| Sick | 1 | 7 |")
 
 
 def test_the_pairs_from_the_field():

@@ -84,9 +84,12 @@ def _runs_in(log: str) -> int:
     return len(nccl_tests.read(log))
 
 
+def _worst_first(report: diagnosis.Report) -> list[Finding]:
+    return sorted(report.runs, key=lambda each: (_WORST_FIRST.index(each.verdict), each.share or 0))
+
+
 def _chosen(report: diagnosis.Report, place: int) -> Finding:
-    ranked = sorted(report.runs, key=lambda each: (_WORST_FIRST.index(each.verdict), each.share or 0))
-    return ranked[min(place, len(ranked)) - 1]
+    return _worst_first(report)[min(place, len(report.runs)) - 1]
 
 
 def _draw(report: diagnosis.Report, chart: Chart, diagram: Diagram, run: int) -> None:
@@ -96,7 +99,7 @@ def _draw(report: diagnosis.Report, chart: Chart, diagram: Diagram, run: int) ->
     chart.title = source if len(source) <= 30 else f"…{source[-29:]}"
     if len(report.runs) > 1:
         chart.title += f": {' and '.join(host[-10:] for host in hosts)}" if len(hosts) == 2 else f": run {run}"
-    findings.draw(diagram, finding, report.pairs)
+    findings.draw(diagram, finding, report.pairs, [each.run.hosts for each in _worst_first(report)])
 
 
 def readout(report: diagnosis.Report, *, run: int = 1) -> Readout:

@@ -30,7 +30,7 @@ def draw(chart: Chart, finding: Finding) -> None:
     low, high = min([_SMALLEST, *(row.size_bytes for row in rows)]), max([_LARGEST, *(row.size_bytes for row in rows)])
     x, y = [row.size_bytes for row in rows], [row.busbw_bytes_per_s / 1e9 for row in rows]
     color = "bottleneck" if finding.verdict in ("slow", "wrong_values") else "ink"
-    chart.key("run", color, "dot")
+    chart.key("measured", color, "dot")
     top = max([_draw_model(chart, finding, np.clip(np.geomspace(low, high, 37), low, high)), *y, 1e-3])
     chart.x, chart.y = sizes(low, high), rates(_room_for(top))
     if rows:
@@ -55,10 +55,10 @@ def _draw_model(chart: Chart, finding: Finding, x: np.ndarray[tuple[int, ...], n
     chart.area([*x, *x[::-1]], [*upper, *lower[::-1]], "compute", alpha=0.22)
     for edge in (fast, slow):
         chart.line(x, edge, "compute", width=1.5)
-    chart.key("band", "compute")
+    chart.key("healthy", "compute")
     if judged := [each for each in x if each >= 0.99 * units.GIB]:
         chart.line(judged, slow[-len(judged) :] * _band.HEALTHY_FROM, "muted", width=1.5, dash="dotted")
-        chart.key("slow below", "muted", "dotted")
+        chart.key("limit", "muted", "dotted")
     for cause in finding.causes[:1]:
         used = _band.in_use(cluster)
         times_s = [_causes.time_s(collective, size, used, cause._algorithm, cause.fault) for size in x.tolist()]

@@ -1,6 +1,7 @@
 """What the verdict rests on: the ranked causes, the heatmap of pairs, the notes and the hardware."""
 
 import textwrap
+from collections.abc import Sequence
 from typing import Literal
 
 from aifabric_widgets import units
@@ -19,13 +20,15 @@ _LEFT, _LINE, _LETTER = 14, 14.5, 5.9
 _FACTS_TOP = 256
 _HEATMAP = 200
 _MOST_NODES = 32
+_LEAST_TOUCHED_PX = 20
 _FAINT_BELOW = 0.02
 
 
-def draw(diagram: Diagram, finding: Finding, pairs: Pairs | None) -> None:
+def draw(diagram: Diagram, finding: Finding, pairs: Pairs | None, runs: Sequence[tuple[str, ...]]) -> None:
+    """`runs` has the hosts of each run, in the order of the slider."""
     if pairs:
         diagram.title = "Pairs of nodes: busbw in GB/s"
-        _heatmap(diagram, pairs, finding.run.hosts)
+        _heatmap(diagram, pairs, finding.run.hosts, runs)
         _ranking(diagram, finding)
     elif finding.causes:
         diagram.title = "Likely causes, and what to run next"
@@ -131,12 +134,13 @@ def _facts(diagram: Diagram, finding: Finding) -> None:
         x += width + 4
 
 
-def _heatmap(diagram: Diagram, pairs: Pairs, shown: tuple[str, ...]) -> None:
+def _heatmap(diagram: Diagram, pairs: Pairs, shown: tuple[str, ...], runs: Sequence[tuple[str, ...]]) -> None:
     troubled = {node for pair in pairs.slow for node in pair}
     kept = set(sorted(pairs.nodes, key=lambda node: (node not in pairs.suspects, node not in troubled))[:_MOST_NODES])
     nodes = [node for node in pairs.nodes if node in kept]
     place, slow = {node: number for number, node in enumerate(nodes)}, set(pairs.slow)
     left, top, cell = 84, 26, _HEATMAP / len(nodes)
+    run_of = {frozenset(hosts): number for number, hosts in reversed(list(enumerate(runs, start=1)))}
     best = max(pairs.busbw_bytes_per_s.values()) or 1
     diagram.box(left, left + _HEATMAP, top, top + _HEATMAP, "card", behind=True)
     for pair, busbw in pairs.busbw_bytes_per_s.items():
@@ -146,6 +150,9 @@ def _heatmap(diagram: Diagram, pairs: Pairs, shown: tuple[str, ...]) -> None:
             x, y = left + cell * place[other], top + cell * place[one]
             outline = "ink" if set(pair) == set(shown) else None
             diagram.box(x + 1, x + cell - 1, y + 1, y + cell - 1, color, alpha=alpha, outline=outline, width=2, tip=tip)
+            if cell >= _LEAST_TOUCHED_PX and place[one] < place[other]:
+                sets, middle_x, middle_y = {"run": run_of[frozenset(pair)]}, x + cell / 2, y + cell / 2
+                diagram.touch(f"{one} and {other}", middle_x, middle_y, sets, width=cell - 4, height=cell - 4, tip=tip)
             if cell >= 25:
                 diagram.text(x + cell / 2, y + cell / 2, f"{busbw / 1e9:.0f}", size="small", bold=pair in slow)
     for node, number in place.items():
@@ -154,6 +161,9 @@ def _heatmap(diagram: Diagram, pairs: Pairs, shown: tuple[str, ...]) -> None:
             look = "bottleneck" if suspect else "muted"
             label = node if len(node) <= 11 else f"…{node[-10:]}"
             diagram.text(left - 5, top + middle, label, look, size="small", align="right", bold=suspect)
+            worst = min(number for hosts, number in run_of.items() if node in hosts)
+            tip = f"Show the worst run of {node}"
+            diagram.touch(node, left / 2, top + middle, {"run": worst}, width=left - 8, height=cell - 4, tip=tip)
             ending = node[-max(1, int(cell / 8)) :]
             diagram.text(
                 left + middle, top - 10, ending.lstrip("abcdefghijklmnopqrstuvwxyz-") or ending, look, size="small"

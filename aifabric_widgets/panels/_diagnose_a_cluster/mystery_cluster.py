@@ -55,6 +55,7 @@ def mystery_cluster(**start: Any) -> Panel:
             "The rails of one pair": {"test": "rails", "partner": 2},
             "A guess: new cables": {"fix": "packet_loss", "fix_node": 2},
         },
+        more=["node", "partner"],
         adapt=_adapt,
         model=_model,
         canvases=[

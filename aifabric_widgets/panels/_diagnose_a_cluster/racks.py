@@ -1,12 +1,13 @@
 """A mystery's cluster, with what is being measured lit."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from aifabric_widgets import units
 from aifabric_widgets.diagnosis import _band, _case, _probes
 from aifabric_widgets.diagnosis.mystery import Measurement
 from aifabric_widgets.formats.nccl_tests import Row, Run
 from aifabric_widgets.ui import Diagram
+from aifabric_widgets.ui._sketch import keep_flowing
 
 _SPINE_Y, _LEAF_Y, _FIRST_NODE_Y, _NODE_STEP = 14, 62, 104, 33
 _HALF_RACK = 56
@@ -42,7 +43,9 @@ def draw(diagram: Diagram, result: Measurement) -> None:
         diagram.box(*edges, lit, alpha=0.25 * on, outline=lit if on else "wait", width=2 if on else 1)
         diagram.text(x, y, label, bold=on)
 
+    keep_flowing(diagram)
     part(middle, _SPINE_Y, 70, "spines", crosses)
+    diagram.touch("The spines", middle, _SPINE_Y, {"test": "all"}, width=140, height=24, tip="Test all the nodes")
     for rack, x in enumerate((middle - 76, middle + 84)):
         members = range(1 + rack * _case.NODES_IN_A_RACK, 1 + (rack + 1) * _case.NODES_IN_A_RACK)
         for uplink in range(_case.UPLINKS):
@@ -51,18 +54,40 @@ def draw(diagram: Diagram, result: Measurement) -> None:
         part(
             x, _LEAF_Y, _HALF_RACK, f"leaf {rack + 1}", on_switches or (on_network and bool(set(members) & set(nodes)))
         )
+        whole_rack = {"test": "range", "node": members[0], "partner": members[-1]}
+        diagram.touch(f"Leaf {rack + 1}", x, _LEAF_Y, whole_rack, width=2 * _HALF_RACK, height=24, tip="Test this rack")
         for place, node in sorted(enumerate(members), key=lambda each: each[1] in nodes):
             y, edge, busy = _FIRST_NODE_Y + _NODE_STEP * place, x - _HALF_RACK, on_network and node in nodes
             trunk = edge - 5 - 4 * place
             path = [edge, trunk, trunk, edge], [y, y, _LEAF_Y + 8 - 5 * place, _LEAF_Y + 8 - 5 * place]
             diagram.line(*path, "network" if busy else "wait", width=2 if busy else 1.2)
-            part(x, y, _HALF_RACK, f"node {node}", node in nodes)
+            if busy:
+                diagram.stream(list(zip(*path, strict=True)), 0.3)
+            part(x - 20, y, _HALF_RACK - 20, f"node {node}", node in nodes)
+            part(x + 38, y, 18, "NICs", busy)
+            _offer_tests(diagram, result, node, x, y)
             if node in (result._fixed or ()):
-                _tag(diagram, x + _HALF_RACK - 12, y, result.solved)
+                _tag(diagram, x + _HALF_RACK + 10, y, result.solved)
     if result._fixed == ():
         _tag(diagram, middle + 58, _SPINE_Y, result.solved)
     diagram.key("being measured" if tested is None else "tested: slow" if tested.slow else "tested: healthy", lit)
     _gauge(diagram, speed(result._whole_job))
+
+
+def _offer_tests(diagram: Diagram, result: Measurement, node: int, x: float, y: float) -> None:
+    """A click tests a node alone, and a click on a second node tests the two together."""
+    other = next((each for each in reversed(result.nodes) if each != node), node % _case.NODES + 1)
+    sets: dict[str, Any]
+    if result.test in ("topology", "info"):
+        sets, tip = {"node": node}, f"Look at node {node}"
+    elif result.test == "node" and node not in result.nodes:
+        sets, tip = {"test": "pair", "node": other, "partner": node}, f"Test nodes {other} and {node} together"
+    else:
+        sets, tip = {"test": "node", "node": node}, f"Test node {node} alone"
+    diagram.touch(f"Node {node}", x - 20, y, sets, width=2 * _HALF_RACK - 42, height=24, tip=tip)
+    rails = {"test": "rails", "node": node, "partner": other}
+    tip = f"Test each rail between nodes {node} and {other}"
+    diagram.touch(f"The NICs of node {node}", x + 38, y, rails, width=34, height=24, tip=tip)
 
 
 def _tag(diagram: Diagram, x: float, y: float, solved: bool) -> None:
