@@ -1,7 +1,5 @@
 """The exam route's practice quiz."""
 
-from dataclasses import replace
-
 from aifabric_widgets.ui import Option, Question, Quiz
 
 __all__ = ["quiz"]
@@ -22,11 +20,8 @@ _STOPS = (
 
 def _ask(label: str, text: str, *options: Option) -> Question:
     """`label` is the stop's number and a letter. Answers are kept under it, so it never changes."""
-    stop = int(label[:-1])
-    explained = [replace(option, why=f"{option.why} (Stop {stop})") for option in options]
-    return Question(
-        text, explained, id=f"exam.{label}", revise=f"exam_route.ipynb#{_STOPS[stop - 1].replace(' ', '-')}"
-    )
+    stop = _STOPS[int(label[:-1]) - 1]
+    return Question(text, options, id=f"exam.{label}", revise=f"exam_route.ipynb#{stop.replace(' ', '-')}", topic=stop)
 
 
 quiz = Quiz(
@@ -38,7 +33,7 @@ quiz = Quiz(
                 "A user's prompt on its way to a chatbot", "That enters the cluster from outside, so it is north-south."
             ),
             Option("Gradients passing between two servers", "It runs from GPU to GPU, on the back end.", right=True),
-            Option("A data set being fetched from storage", "Storage is reached by the front end."),
+            Option("A finished model being downloaded by a customer", "That leaves the cluster, so it is north-south."),
         ),
         _ask(
             "4a",

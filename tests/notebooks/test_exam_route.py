@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import pytest
 
-from aifabric_widgets import panels
+from aifabric_widgets import _progress, panels
 from aifabric_widgets.exercises.exam_route import quiz
 from tests.notebooks import test_saved_lessons as saved
 from tests.support import assert_quoted
@@ -55,11 +55,10 @@ def test_a_stop_names_real_buttons_and_sets_the_exam_beside_practice(stop):
         ("hash_collisions", "1,024 GPUs", "Slowest flow: 66.7 Gb/s", "gets 66.7 Gb/s"),
         ("hash_collisions", "1,024 GPUs", "idle: 37%", "37% of the links"),
         ("hash_collisions", "Sprayed", "Slowest flow: 400 Gb/s", "every flow its 400"),
-        ("rail_wiring", None, "Switches on the path: 3", "in place of three"),
+        ("rail_wiring", "Across rails", "Switches on the path: 3", "across rails crosses three"),
         ("rail_wiring", "Along a rail", "Switches on the path: 1", "crosses one"),
-        ("rail_wiring", "Along a rail", "in the fabric: 12", "the same 12 switches"),
         ("which_stack", None, "RoCE takes 1.9", "1.9 times as long"),
-        ("factory_or_cloud", "A noisy neighbour", "worst tenant: 3.85×", "3.85 times as long"),
+        ("factory_or_cloud", "A noisy neighbour", "worst tenant's step: 3.85×", "3.85 times as long"),
     ],
 )
 def test_a_quoted_figure_is_on_its_panel(name, scenario, shown, quoted):
@@ -83,11 +82,23 @@ def test_tuned_roce_comes_close_and_sharp_pulls_away():
 
 
 def test_the_quiz_mixes_every_stop_and_has_no_favourite_answer():
-    stops = [int(re.search(r"\(Stop (\d)\)$", question.options[0].why)[1]) for question in quiz.questions]
+    stops = [int(question.topic[0]) for question in quiz.questions]
     assert Counter(stops) == dict.fromkeys(range(1, len(STOPS) + 1), 3)
     assert all(one != other for one, other in pairwise(stops))
     places = Counter([option.right for option in question.options].index(True) for question in quiz.questions)
     assert max(places.values()) < len(stops) / 2
+
+
+def test_the_quiz_is_scored_by_stop_and_links_to_those_that_were_missed():
+    def answer(question):
+        right = question.id != "exam.4b"
+        chosen = next(option for option in question.options if option.right == right)
+        return _progress.answer(question.id, [chosen.text], right)
+
+    page = quiz._score([answer(question) for question in quiz.questions if question.id != "exam.9c"])
+    rows = re.findall(r'<th scope="row">(\d)[^<]*</th><td>(.*?)</td><td>(.*?)</td>', page)
+    assert [score for _, score, _ in rows] == [*["3 of 3"] * 3, "2 of 3", *["3 of 3"] * 4, "2 of 3, with 1 to go"]
+    assert [stop for stop, _, link in rows if link] == ["4"] and "#4.-What-RDMA-saves" in rows[3][2]
 
 
 def test_no_question_repeats_one_from_a_lesson():

@@ -110,7 +110,7 @@ def _draw_experts(serving: inference.Serving, now: inference.Experts, chart: Cha
     # Cut off at the foot of the axis, which would otherwise move.
     shown = {n: each.bytes_alone_s for n, each in zip(users, curve, strict=True) if each.bytes_alone_s >= chart.y.low}
     chart.line(list(shown), list(shown.values()), color, dash="dashed")
-    chart.text(8, curve[0].token_s * 1.3, "in all", align="left", bold=True)
+    chart.text(8, curve[0].token_s * 0.8, "in all", align="left", bold=True)
     for fewest in list(shown)[:1]:
         chart.text(fewest * 1.25, shown[fewest] * 1.05, "the bytes alone", size="small", align="left")
     chart.handle("The users", "users", float, lambda each: _experts(shape, serving, each).token_s)
@@ -129,14 +129,12 @@ def _draw_experts(serving: inference.Serving, now: inference.Experts, chart: Cha
 def _draw_target(chart: Chart, ends: list[float], target_s: float) -> None:
     chart.line(ends, [target_s, target_s], "muted", width=1.5, dash="dotted")
     chart.box(ends[0], ends[1], chart.y.low, target_s, "compute", alpha=0.08, behind=True)
-    chart.text(
-        ends[1], target_s * 0.84, f"target: {units.format_time(target_s)} ", "muted", size="small", align="right"
-    )
+    chart.text(ends[0], target_s * 1.2, f" target: {units.format_time(target_s)}", "muted", size="small", align="left")
 
 
 def _draw_now(chart: Chart, x: float, time_s: float, meets: bool) -> None:
     tip = f"Now: {units.format_time(time_s)}, which {'meets' if meets else 'misses'} the target"
-    chart.dot(x, time_s, "compute" if meets else "bottleneck", size=24, tip=tip, pin=True)
+    chart.dot(x, time_s, "compute" if meets else "bottleneck", size=30, tip=tip, pin=True)
 
 
 def readout(serving: inference.Serving) -> Readout:
