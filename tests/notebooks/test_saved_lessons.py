@@ -66,6 +66,7 @@ def test_every_figure_is_in_its_lesson():
     for each in pkgutil.iter_modules(figures.__path__):
         (path,) = [path for path in lessons.paths() if path.stem[3:] == each.name]
         offered = importlib.import_module(f"{figures.__name__}.{each.name}").__all__
+        assert len(offered) >= 6
         assert sorted(re.findall(r"^figures\.(\w+)\(", text(path, "code"), re.M)) == sorted(offered)
 
 

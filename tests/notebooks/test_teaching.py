@@ -3,6 +3,7 @@
 import importlib
 import re
 from functools import cache
+from itertools import pairwise
 
 import pytest
 
@@ -106,3 +107,23 @@ def test_the_guides_minutes_add_up_and_its_parts_are_there(path):
 def test_the_guide_has_the_talks_timings():
     plan = GUIDE.split("### 90 minutes")[1].split("\n#")[0]
     assert list(map(int, re.findall(r"^\| (\d+) \|", plan, re.M))) == [part["minutes"] for part in talk.parts()]
+
+
+def test_the_talk_names_no_lesson_to_people_who_have_seen_none():
+    for part in (each for each in talk.parts() if "lesson" in each):
+        cells = lessons.read(lessons.ROOT / "notebooks" / f"{part['lesson']}.ipynb").cells
+        shown = [cell for cell in cells if cell.id in part["cells"]]
+        words = [cell.source + "".join(out.data["text/plain"] for out in cell.get("outputs", [])) for cell in shown]
+        assert len(shown) == len(part["cells"])
+        assert re.findall(r"(?i)lessons? \d+|part \d of", "\n".join([part["text"], *words])) == []
+
+
+@every_lesson
+def test_no_slide_has_a_long_paragraph_or_leads_into_something_that_is_skipped(path):
+    cells = lessons.read(path).cells
+    shown = {cell.id for cell in on_slides(path)}
+    for cell, following in pairwise(cells):
+        if cell.cell_type == "markdown" and cell.id in shown:
+            assert following.id in shown or not cell.source.rstrip().endswith(":"), cell.id
+            paragraphs = [line for line in cell.source.splitlines() if not line.startswith("|")]
+            assert max((len(each.split()) for each in paragraphs), default=0) <= 70, cell.id

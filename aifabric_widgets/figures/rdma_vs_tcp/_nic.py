@@ -85,7 +85,7 @@ def roce_packet() -> Figure:
                 x += width
 
     return Figure(
-        "RoCEv2 is InfiniBand's transport in an ordinary UDP packet. (Not to scale, and without checksums.)",
+        "RoCEv2 is InfiniBand's transport in an ordinary UDP packet. The parts are not to scale.",
         draw,
         alt="Three packets. TCP has Ethernet, IP and TCP headers. RoCEv2 has Ethernet, IP and UDP headers, and then "
         "the same transport header as InfiniBand.",
