@@ -89,7 +89,7 @@ def test_init_signs_our_own_unchanged_lessons_and_nothing_else(tmp_path, monkeyp
     monkeypatch.setenv("JUPYTER_DATA_DIR", str(tmp_path / "jupyter"))
     (folder := tmp_path / "mine").mkdir()
     first, second, *_ = lessons.paths()
-    changed = first.read_text(encoding="utf-8").replace("Eight GPUs train", "Nine GPUs train")
+    changed = first.read_text(encoding="utf-8").replace("Eight GPUs", "Nine GPUs")
     for name in (first.name, "strangers.ipynb"):
         (folder / name).write_text(changed, encoding="utf-8")
     assert cli.main(["init", str(folder)]) == 0

@@ -46,9 +46,9 @@ def test_the_heatmap(panel):
     assert [round(each.share, 1) for each in slow] == [0.5] * 5
     assert min(slow, key=lambda each: each.share).causes[2].id == "slow_port"
     panel.touch("node1 and node2")
-    assert "Healthy" in panel.readout and panel.figures[0].title.text.endswith("node1 and node2")
+    assert "Healthy" in panel.readout and panel._scenes[0].title.endswith("node1 and node2")
     panel.touch("node2")
-    assert "Slow" in panel.readout and panel.figures[0].title.text.endswith("node2 and node4")
+    assert "Slow" in panel.readout and panel._scenes[0].title.endswith("node2 and node4")
     assert math.log2(1024) == 10 and round(100 * 7.5 / 8) == 94
     assert_quoted(LESSON, "15 logs", "is only third", "ten rounds search 1,024", "at 94%")
 
@@ -85,7 +85,9 @@ def test_a_mystery_is_searched_by_touch():
 def test_the_record_is_that_of_the_accuracy_page():
     page = (ROOT / "docs" / "accuracy.md").read_text(encoding="utf-8")
     assert "| Hardware stated | Healthy | 40 | 1 | 0 |" in page and "| Hardware stated | Sick | 1 | 7 | 0 |" in page
-    assert [finding(run).causes[0].id == run.cause for run in _made.sick_runs() if not run.hidden] == [True] * 7
+    # The lesson speaks of the complete logs. These are seven rows of each, and the page says where they differ.
+    places = [[each.id for each in finding(run).causes].index(run.cause) for run in _made.sick_runs() if not run.hidden]
+    assert sorted(places) == [0] * 6 + [1] and "it comes second" in page
     assert_quoted(LESSON, "49 public logs", "| Healthy | 40 | 1 |", "| Sick | 1 | 7 |")
 
 

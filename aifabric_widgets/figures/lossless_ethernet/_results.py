@@ -54,13 +54,13 @@ def collective_times() -> Figure:
             chart.box(0, ratio, row - 0.32, row + 0.32, "bottleneck" if time_s == max(times_s) else "network")
             chart.text(ratio + 0.12, row, f"{units.format_time(time_s)}, {ratio:.1f}×", align="left", bold=True)
 
-    times = Axis("Time, compared with no congestion", 0, 10, format=units.format_ratio)
+    times = Axis("Time, compared with no congestion", 0, 17, format=units.format_ratio)
     rows = Axis("", 3.5, -0.5, ticks=dict(enumerate(penalties)), grid=False)
     return Figure(
         "A long queue hurts small messages most. Being a victim hurts large ones most.",
         draw,
-        alt="For 1 MiB, a busy port with PFC alone takes 7.7 times as long as with no congestion, and with DCQCN "
-        "1.2 times.",
+        alt="For 1 MiB, a busy port with PFC alone takes 12.9 times as long as with no congestion, and with DCQCN "
+        "1.6 times.",
         canvas=Chart("", times, rows, height=180),
         control=controls.steps(
             "Data that each GPU sends", [2**n for n in range(20, 31, 2)], 2**20, units.format_binary_bytes

@@ -151,7 +151,7 @@ def _all_pairs(group: Group, tuning: Tuning) -> Cost:
     return Cost(
         nvlink_hops=0 if far else 1,
         network_hops=1 if far else 0,
-        starts_s=near * tuning.nvlink_start * group.nvlink_hop_s + far * tuning.network_start * group.network_hop_s,
+        starts_s=near * tuning.nvlink_start * group.nvlink_hop_s + far * group.network_start_s,
         nvlink_s_per_byte=near / group.gpus / group.nvlink_bytes_per_s,
         network_s_per_byte=far / group.gpus / nic_bytes_per_s if far else 0,
         copy_s_per_byte=_own_slice_s_per_byte(group, tuning),

@@ -41,6 +41,8 @@ class Group:
     launch_s: float
     nvlink_hop_s: float
     network_hop_s: float
+    network_start_s: float
+    """To post one message to a NIC. The way beyond the NIC, with its queues, adds nothing to this."""
 
 
 def whole_cluster(cluster: Cluster, tuning: Tuning = TUNING) -> Group:
@@ -63,6 +65,7 @@ def whole_cluster(cluster: Cluster, tuning: Tuning = TUNING) -> Group:
     per_gpu = min(_nics_and_pcie_bytes_per_s(cluster))
     per_domain = per_gpu * cluster.gpus_per_node * (cluster.nodes // cluster.domains)
     has_sharp = cluster.sharp and cluster.domains > 1
+    usual_hop_s = tuning.network_hop_s + tuning.nic_latencies * _slower_nic_s(cluster)
     return Group(
         gpus=cluster.gpus,
         domains=cluster.domains,
@@ -78,7 +81,8 @@ def whole_cluster(cluster: Cluster, tuning: Tuning = TUNING) -> Group:
         copy_bytes_per_s=gpu.memory_bytes_per_s,
         launch_s=tuning.launch_s * delay,
         nvlink_hop_s=tuning.nvlink_hop_s * delay,
-        network_hop_s=cluster.network_hop_s or tuning.network_hop_s + tuning.nic_latencies * _slower_nic_s(cluster),
+        network_hop_s=cluster.network_hop_s or usual_hop_s,
+        network_start_s=tuning.network_start * usual_hop_s,
     )
 
 

@@ -85,7 +85,7 @@ def _offer_tests(diagram: Diagram, result: Measurement, node: int, x: float, y: 
     else:
         sets, tip = {"test": "node", "node": node}, f"Test node {node} alone"
     diagram.touch(f"Node {node}", x - 20, y, sets, width=2 * _HALF_RACK - 42, height=24, tip=tip)
-    rails = {"test": "rails", "node": node, "partner": other}
+    rails = {"test": "rails", "node": min(node, other), "partner": max(node, other)}
     tip = f"Test each rail between nodes {node} and {other}"
     diagram.touch(f"The NICs of node {node}", x + 38, y, rails, width=34, height=24, tip=tip)
 

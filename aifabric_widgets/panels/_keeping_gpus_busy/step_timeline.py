@@ -22,7 +22,7 @@ _SLOWDOWN = 1.3
 def step_timeline(**start: Any) -> Panel:
     """Where does a step go?"""
     names = {row: f"GPU {row}" for row in range(len(_PERCENTILES))}
-    lanes = Axis("", 4.25, -1.25, ticks={**names, _NICS: "Their NICs", _STORAGE: "Storage"}, grid=False)
+    lanes = Axis("", 4.25, -1.7, ticks={**names, _NICS: "Their NICs", _STORAGE: "Storage"}, grid=False)
     batches = Axis("Batch for each GPU (tokens)", 440, 19_000, log=True, ticks={n: f"{n:,}" for n in (512, 2048, 8192)})
     return Panel(
         "Where does a step go?",
@@ -79,6 +79,9 @@ def _draw(rent: Rent, timeline: Chart, curve: Chart, delayed_gpu: int) -> None:
     one = rent.step
     _draw_steps(one, timeline, delayed_gpu)
     _draw_end(one, timeline)
+    hour_usd = _GPUS * rent.gpu_hour_usd
+    bill = f" Waiting costs ${hour_usd * (1 - one.busy_share):,.0f} of every hour's ${hour_usd:,.0f}."
+    timeline.text(0, -1.45, bill, size="small", align="left", bold=True)
     for row in range(len(_PERCENTILES)):
         is_delayed = bool(one.faults) and row == delayed_gpu
         sets, tip = {"delayed": not is_delayed, "delayed_gpu": row}, "Mend this GPU" if is_delayed else "Delay this GPU"
@@ -171,8 +174,6 @@ def readout(rent: Rent) -> Readout:
         sentence = f"The GPUs compute for {computing}, wait for the slowest, and stand idle for {sending} of sending."
     if not one.memory.fits:
         sentence += f" This batch needs {units.format_bytes(one.memory.needed_bytes)} of memory, more than the GPU has."
-    hour_usd = _GPUS * rent.gpu_hour_usd
-    sentence += f" Waiting costs ${hour_usd * (1 - one.busy_share):,.0f} of every hour's ${hour_usd:,.0f}."
     return Readout(
         [
             Stat("Time for a step", one.time_s, units.format_time),

@@ -7,7 +7,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from aifabric_widgets import catalog
-from aifabric_widgets.models import Cluster, collectives, schedules
+from aifabric_widgets.models import Cluster, Penalty, collectives, schedules
 from aifabric_widgets.models._tuning import TUNING
 from aifabric_widgets.models.communication._protocols import Way
 from aifabric_widgets.models.communication.collectives import predict
@@ -140,3 +140,11 @@ def test_two_gpus_of_a_mesh_have_one_link_of_seven():
 def test_a_slower_network_hop_raises_the_floor():
     usual, slow = (predict("all_reduce", 8, Cluster(nodes=2, network_hop_s=hop), "tree") for hop in (5e-6, 25e-6))
     assert slow.latency_s - usual.latency_s == pytest.approx(2 * 20e-6)
+
+
+@pytest.mark.parametrize("nodes", [2, 4, 64])
+def test_an_all_to_alls_messages_wait_in_a_queue_side_by_side(nodes):
+    usual, queued = (
+        predict("alltoall", 2**10, Cluster(nodes=nodes), penalty=Penalty(latency_s=each)) for each in (0, 1e-3)
+    )
+    assert queued.latency_s - usual.latency_s == pytest.approx(1e-3)
