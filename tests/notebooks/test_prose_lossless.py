@@ -80,7 +80,10 @@ def test_the_cost_to_a_job():
     pfc, dcqcn = (alltoall_s(2**20, lossless.incast(each).penalty) / small_s for each in ("pfc_only", "dcqcn"))
     quoted(
         f"should take {small_s * 1e3:.1f} ms",
-        f"takes {alltoall_s(2**30, Penalty()) * 1e3:.0f} ms",
+        f"no congestion, it takes {alltoall_s(2**30, Penalty()) * 1e3:.0f} ms",
+        f"one that takes {alltoall_s(2**30, Penalty()) * 1e3:.0f} ms",
+        f"gets about {0.75 * 2**30 / alltoall_s(2**30, Penalty()) / 1e9:.1f}",
+        f"nearly {small_s * 1e3:.1f} ms",
         f"takes {pfc:.1f} times as long as with no congestion, and with DCQCN {dcqcn:.1f}",
         f"takes {healthy_s:.2f} s",
         f"keeps only {pauses.incast('pfc_only').penalty.bandwidth_share:.0%} of its speed",

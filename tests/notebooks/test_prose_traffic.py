@@ -111,7 +111,7 @@ def test_the_accuracy_on_unseen_runs():
 
     def median(in_one_node, is_large):
         kind = (in_one_node, is_large)
-        return np.median([c.factor for c in cases if (c.cluster.domains == 1, c.size_bytes >= 2**26) == kind])
+        return np.median([c.factor for c in cases if (c.cluster.nodes == 1, c.size_bytes >= 2**26) == kind])
 
     held = [low <= case.measured_s <= high for case, (low, high) in zip(cases, _unseen.ranges_s(cases), strict=True)]
     named = [run_named(name) for name in _timing.NAMED_RUNS]

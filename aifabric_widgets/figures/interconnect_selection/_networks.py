@@ -74,7 +74,7 @@ def slowing_senders() -> Figure:
 
     def draw(picture: Diagram) -> None:
         rows = (
-            ("InfiniBand: credits stop a whole link", 296, "“no room: wait”", 0.95),
+            ("InfiniBand: credits stop a whole link", 296, "“I have room for one more”", 0.95),
             ("RoCE: marks slow one flow, and PFC is the last resort", 590, "“I saw a mark: slow down”", 0.5),
             ("Ultra Ethernet: a window limits what one flow has on the way", 590, "“one arrived: send one more”", 0.25),
         )
@@ -93,7 +93,7 @@ def slowing_senders() -> Figure:
     return Figure(
         "All three hold senders back. Credits come from the next switch, and the other two signals from the receiver.",
         draw,
-        alt="InfiniBand's switch tells the sender to wait. On RoCE and Ultra Ethernet, the receiver guides the sender.",
+        alt="InfiniBand's switch tells the sender its free room. On RoCE and Ultra Ethernet, the receiver guides it.",
         height=286,
     )
 

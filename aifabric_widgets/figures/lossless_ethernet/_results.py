@@ -89,7 +89,7 @@ def step_times() -> Figure:
     return Figure(
         "One training step of Llama 3 70B on 1,024 H100s. Only the victim's lost bandwidth (red) makes it much longer.",
         draw,
-        alt="Four bars of about 4.5 s. The one for a victim of pauses is 7% longer than the others.",
+        alt="Four bars of about 4.3 s. The one for a victim of pauses is 8% longer than the others.",
         canvas=Chart("", Axis("Seconds", 0, 6.2), rows, height=160),
     )
 
