@@ -175,8 +175,12 @@ class Tab:
 
     def panel(self, cell_id: str) -> Locator:
         """The live panel in a cell, once it has drawn."""
-        panel = self.cell(cell_id).locator(".aif-panel")
-        panel.locator("[data-aif-live]").wait_for()
+        deadline = time.monotonic() + 2 * TIMEOUT_MS / 1000
+        # While a long lesson is still drawing, the cells above grow and push this one out of view again.
+        while not (panel := self.cell(cell_id).locator(".aif-panel")).locator("[data-aif-live]").is_visible():
+            if time.monotonic() > deadline:
+                raise TimeoutError(f"The panel in cell {cell_id} never drew.")
+            self.page.wait_for_timeout(100)
         panel.scroll_into_view_if_needed()
         self.settle()
         return panel

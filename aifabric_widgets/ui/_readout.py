@@ -67,4 +67,5 @@ def _change(stat: Stat, pinned: Readout | None) -> tuple[str, str]:
     if isinstance(stat.value, str) or isinstance(old.value, str) or min(stat.value, old.value) <= 0:
         return was, ""
     smaller, larger = sorted((stat.value, old.value))
-    return was, f"{'×' if stat.value > old.value else '÷'}{units.format_number(larger / smaller)}"
+    factor = units.format_number(larger / smaller)
+    return was, "" if factor == "1" else f"{'×' if stat.value > old.value else '÷'}{factor}"

@@ -43,7 +43,7 @@ def show(scratch):
             f"{imports}\n{call}",
         )
         scratch.run_all()
-        return scratch.panel("panel") if call.startswith("panels.") else scratch.card("panel")
+        return scratch.panel("panel") if call.startswith("panels.") or "Panel(" in call else scratch.card("panel")
 
     scratch.page.emulate_media(reduced_motion="reduce")
     return show

@@ -7,6 +7,7 @@ from aifabric_widgets.panels._diagnose_a_cluster import racks, terminal
 from aifabric_widgets.ui import Diagram, Panel, Readout, Stat, call, controls
 from aifabric_widgets.ui._control import AnyControl
 
+_HEIGHT = 287
 _TESTS = {
     "All the nodes": "all",
     "Nodes A to B": "range",
@@ -59,8 +60,8 @@ def mystery_cluster(**start: Any) -> Panel:
         adapt=_adapt,
         model=_model,
         canvases=[
-            Diagram("Eight nodes of 8 × B200 and 8 × 400G", share=1 - terminal.SHARE),
-            Diagram("Output, made by the model", share=terminal.SHARE),
+            Diagram("Eight nodes of 8 × B200 and 8 × 400G", height=_HEIGHT, share=1 - terminal.SHARE),
+            Diagram("Output, made by the model", height=_HEIGHT, share=terminal.SHARE),
         ],
         draw=_draw,
         readout=readout,

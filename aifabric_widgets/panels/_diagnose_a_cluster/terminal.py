@@ -56,7 +56,7 @@ def _rails(diagram: Diagram, table: tuple[tuple[str, ...], ...]) -> None:
 
 
 def _benchmark(diagram: Diagram, run: Run) -> None:
-    step = 19.8
+    step = 19
     table = [("size", "time (us)", "algbw", "busbw", "#wrong")]
     table += [
         (

@@ -17,7 +17,8 @@ function targetLayer(layer, plots, kernel) {
     const { node, target } = part;
     const at = target.stops?.find((each) => each.stop === (part.wanted ?? target.stop)) ?? target;
     const [x, y] = pixels(part, at.x, at.y);
-    Object.assign(node.style, { left: `${x}px`, top: `${y}px` });
+    // In shares of the picture, so that they stay inside it from the moment that it shrinks.
+    Object.assign(node.style, { left: `${(100 * x) / layer.clientWidth}%`, top: `${(100 * y) / layer.clientHeight}%` });
     node.dataset.side = x > layer.clientWidth / 2 ? "left" : "right";
     if (target.stops) {
       node.dataset.tip = `${target.name}: ${at.label}`;
