@@ -1,6 +1,6 @@
 """Four leaves with four servers each, and the tenants that rent them."""
 
-from aifabric_widgets.panels._sharing_the_fabric.looks import COLORS, NAMES
+from aifabric_widgets.figures.sharing_the_fabric._looks import COLORS, NAMES
 from aifabric_widgets.ui import Diagram, shapes
 from aifabric_widgets.ui._canvas import Point
 from aifabric_widgets.ui._sketch import block

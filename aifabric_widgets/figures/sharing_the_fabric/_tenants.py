@@ -7,8 +7,8 @@ import numpy as np
 from aifabric_widgets import units
 from aifabric_widgets._amounts import counted
 from aifabric_widgets.figures.sharing_the_fabric import _floor
+from aifabric_widgets.figures.sharing_the_fabric._looks import COLORS
 from aifabric_widgets.models import flows
-from aifabric_widgets.panels._sharing_the_fabric.looks import COLORS
 from aifabric_widgets.ui import Diagram, Figure, controls, shapes
 from aifabric_widgets.ui._sketch import block, flow, keep_flowing
 

@@ -5,9 +5,9 @@ import numpy as np
 
 from aifabric_widgets import _checks, units
 from aifabric_widgets._amounts import counted
+from aifabric_widgets.figures.sharing_the_fabric._looks import COLORS, NAMES
 from aifabric_widgets.models import tenants
 from aifabric_widgets.panels._fabric_words import ROUTINGS, ratio
-from aifabric_widgets.panels._sharing_the_fabric.looks import COLORS, NAMES
 from aifabric_widgets.ui import Axis, Chart, Diagram, Panel, Readout, Stat, call, controls
 from aifabric_widgets.ui._control import Control, shown
 from aifabric_widgets.ui._sketch import keep_flowing

@@ -1,9 +1,9 @@
 from typing import Any
 
 from aifabric_widgets._amounts import counted
+from aifabric_widgets.figures.sharing_the_fabric._looks import COLORS, NAMES
 from aifabric_widgets.models import isolation
 from aifabric_widgets.models.tenancy.isolation import HOSTS
-from aifabric_widgets.panels._sharing_the_fabric.looks import COLORS, NAMES
 from aifabric_widgets.ui import Diagram, Panel, Readout, Stat, call, controls
 from aifabric_widgets.ui._sketch import keep_flowing
 
