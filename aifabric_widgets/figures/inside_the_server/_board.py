@@ -28,7 +28,9 @@ class Board:
     def draw(self, parts: Collection[str] | None = None, notes: Mapping[str, str] | None = None) -> None:
         """Only these `parts`, or all but those for storage. `notes` go under the names of GPUs."""
         graph, diagram = self.layout.graph, self._diagram
-        shown = graph.subgraph(self.usual_parts() if parts is None else parts)
+        # Not `graph.subgraph`, whose order can differ from one process to the next.
+        shown, wanted = graph.copy(), self.usual_parts() if parts is None else parts
+        shown.remove_nodes_from(set(graph) - set(wanted))
         diagram.box(1, _layout.WIDTH - 1, 2, _layout.CASE_Y, "card", alpha=0.6, outline="wait", behind=True)
         _parts.network(diagram, 1, _layout.WIDTH - 1, _layout.NETWORK_Y, "the back-end network, to other servers")
         for start, end, kind in shown.edges(data="kind"):
