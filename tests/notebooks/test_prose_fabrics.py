@@ -145,7 +145,7 @@ def test_what_collisions_cost_the_job():
     quoted(
         f"a step takes {best_s:.2f} s. Plain ECMP makes it {hashed_s / best_s - 1:.0%} longer",
         f"bring that down to {cut_up_s / best_s - 1:.0%}",
-        f"only {loads.route_step(job, wiring.build(cluster, hashed)).spine_share:.0%} of the bytes",
+        f"Only {loads.route_step(job, wiring.build(cluster, hashed)).spine_share:.0%} of the bytes",
         f"about {round(1024 * (1 - best_s / hashed_s), -1):.0f} of the 1,024 GPUs",
     )
 

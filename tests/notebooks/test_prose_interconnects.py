@@ -95,7 +95,7 @@ def test_the_floor(shown):
         f"cost {more_cost - 1:.0%} more, and draw {more_power - 1:.0%} more",
         f"only {rails.cost_usd / racks.cost_usd - 1:.0%} to the whole fabric",
         f"{count(sparse, lambda line: not line.medium.copper) / 2048:.0%} of all the cables are optical",
-        f"With four, it was {count(rails, lambda line: not line.medium.copper) / 2048:.0%}",
+        f"on the same rails, it was {count(rails, lambda line: not line.medium.copper) / 2048:.0%}",
         f"this cable needs {rails.cables('A04')[0].run_m:.2f} m",
         f"needs a {rails.cables('A04')[-1].length_m:g} m cable",
         f"draw {huge.cable_power_w / 1e6:.0f} MW",

@@ -140,8 +140,8 @@ def test_savings():
     quoted(
         f"{saved(64, 256):.0%} from three tiers to two, {saved(256, 256):.0%} from two to one, "
         f"and {saved(128, 256):.0%} from three to one",
-        f"64-port switches, which saves {saved(64, 256):.0%}",
-        f"128-port switch, which saves {saved(128, 256):.0%}",
+        f"would need three, and that saves {saved(64, 256):.0%}",
+        f"a single switch. That saves {saved(128, 256):.0%}",
         f"takes {largest.rail_only.switches:,} switches, where joining every GPU to every other takes "
         f"{largest.rail_optimized.switches:,}",
     )

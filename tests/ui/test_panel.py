@@ -53,6 +53,13 @@ def test_pin_keeps_a_ghost_and_shows_the_change_until_reset(make_panel):
     assert heights(panel.figures[0]) == [6] and panel.readout.startswith("Area: 6\n")
 
 
+def test_a_change_too_slight_for_a_ratio_shows_only_what_it_was(make_panel):
+    panel = make_panel(readout=lambda area: Readout([Stat("Area", 10000 + area, "{:.0f}".format)], ""))
+    panel._chrome.pin.value = True
+    panel.controls["height"].value = 3
+    assert "Area: 10006 (was 10004)" in panel.readout
+
+
 def test_an_impossible_combination_keeps_the_last_picture_and_recovers(make_panel):
     panel = make_panel()
     panel.controls["width"].value = 8

@@ -86,6 +86,8 @@ def _draw(rent: Rent, timeline: Chart, curve: Chart, delayed_gpu: int) -> None:
         is_delayed = bool(one.faults) and row == delayed_gpu
         sets, tip = {"delayed": not is_delayed, "delayed_gpu": row}, "Mend this GPU" if is_delayed else "Delay this GPU"
         timeline.touch(f"GPU {row}", one.time_s / 2, row, sets, width=one.time_s, height=0.86, tip=tip)
+    if not one.faults and one.time_s < 0.75 * _SHOWN_S:
+        timeline.text(one.time_s, delayed_gpu, "  ← click to delay", size="small", align="left")
     now_s = np.linspace(0, max(_SHOWN_S, one.time_s), _FRAMES)
     timeline.play([f"{each:.2f} s" for each in now_s], seconds=8, still=0)
     with timeline.moving():
