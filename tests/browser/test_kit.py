@@ -97,8 +97,8 @@ def test_an_error_shows_in_place_and_goes_away(show):
 
 def test_hover_gives_values(tab, show):
     figures = show("panels.move_a_model()").locator(".aif-figures")
-    figures.hover(position={"x": 300, "y": 272})
-    figures.hover(position={"x": 305, "y": 274})
+    figures.hover(position={"x": 300, "y": 236})
+    figures.hover(position={"x": 305, "y": 238})
     expect(tab.page.get_by_text("1 GbE moves 125 MB/s one way")).to_be_visible()
 
 
